@@ -1,0 +1,1 @@
+"""What lasts: members, files, rules, standing checks, memories and events."""

@@ -1,0 +1,1 @@
+"""What happens: runs, the engine that carries them, and the gate that judges them."""

@@ -1,0 +1,1 @@
+"""The code that decides whether work is accepted."""
