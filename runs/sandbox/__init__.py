@@ -1,0 +1,6 @@
+"""The only place that starts a role's command."""
+
+from runs.sandbox.sandbox import Sandbox
+from runs.sandbox.values import Limits, Outcome, SandboxError
+
+__all__ = ["Limits", "Outcome", "Sandbox", "SandboxError"]

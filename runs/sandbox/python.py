@@ -1,0 +1,126 @@
+"""The product's Python as commands get it: the standard library, pytest and Playwright."""
+
+import compileall
+import os
+import re
+import shutil
+import site
+import subprocess
+import sys
+import sysconfig
+from importlib import metadata, util
+from pathlib import Path
+
+_GUEST = Path(__file__).with_name("guest")
+PLUGIN = "agency_page"
+
+_PYTEST = """\
+#!{prefix}/bin/python -P
+import os, sys
+from pytest import main
+sys.path.insert(0, os.getcwd())
+sys.exit(main())
+"""
+_IMPORT_WHAT_CHECKS_USE = """\
+import http.server, pdb, unittest.mock
+import playwright.sync_api, pygments.formatters.terminal, pygments.lexers.python, pytest
+pytest.main(["--help", "--noconftest", "-c", "/dev/null"])
+"""
+
+
+def executable() -> Path:
+    return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+
+
+def needs() -> list[Path]:
+    """Under both names if the prefix is a link, as a build may have either compiled in."""
+    prefixes = {Path(sys.base_prefix), Path(sys.base_prefix).resolve()}
+    return [executable(), *(prefix / lib for prefix in prefixes for lib in {"lib", sys.platlibdir})]
+
+
+def private_folders() -> list[Path]:
+    """Where the product and other people's packages are."""
+    folders = site.getsitepackages([sys.prefix, sys.base_prefix])
+    if sys.prefix != sys.base_prefix:
+        folders.append(sys.prefix)
+    return [Path(__file__).parents[2], *map(Path, folders)]
+
+
+def distributions() -> dict[str, metadata.Distribution]:
+    """pytest and Playwright, with all that they require."""
+    found: dict[str, metadata.Distribution] = {}
+    waiting = ["pytest", "playwright"]
+    while waiting:
+        name = waiting.pop()
+        if name not in found:
+            found[name] = metadata.distribution(name)
+            # A marker means an extra, another system or an older Python.
+            required = [line for line in found[name].requires or [] if ";" not in line]
+            waiting += [re.split(r"[^\w.-]", line)[0] for line in required]
+    return found
+
+
+def guest_sources() -> list[Path]:
+    return sorted(_GUEST.glob("*.py"))
+
+
+def make_venv(folder: Path, prefix: Path) -> dict[Path, Path]:
+    """Fill `folder`, to be mounted at `prefix`. Returns the packages to mount, by their place."""
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
+    (packages / PLUGIN).mkdir(parents=True)
+    for source in guest_sources():
+        shutil.copy(source, packages / PLUGIN)
+    compileall.compile_dir(packages, ddir=prefix / packages.relative_to(folder), quiet=2)
+    # Not the environment variable, which tests drop when they start programs with their own.
+    (packages / "no_bytecode.pth").write_text("import sys; sys.dont_write_bytecode = True\n")
+    (folder / "pyvenv.cfg").write_text(
+        f"home = {executable().parent}\ninclude-system-site-packages = false\n"
+    )
+
+    (folder / "bin").mkdir()
+    for name in ("python", "python3", f"python3.{sys.version_info.minor}"):
+        (folder / "bin" / name).symlink_to(executable())
+    (folder / "bin/pytest").write_text(_PYTEST.format(prefix=prefix))
+    (folder / "bin/pytest").chmod(0o755)
+
+    mounts = {}
+    for module in _modules():
+        place = packages / module.name
+        if module.is_dir():
+            place.mkdir()
+            mounts[prefix / place.relative_to(folder)] = module
+        else:
+            shutil.copy(module, place)
+    return mounts
+
+
+def _modules() -> set[Path]:
+    modules = set()
+    for distribution in distributions().values():
+        record = distribution.read_text("RECORD") or ""
+        for name in {re.split("[/,]", line)[0] for line in record.splitlines()}:
+            if name not in ("..", "__pycache__") and not name.endswith((".dist-info", ".pth")):
+                modules.add(Path(str(distribution.locate_file(name))))
+    return modules
+
+
+def compile_libraries() -> None:
+    """uv installs no bytecode and commands can write none, so each would compile pytest anew."""
+    installed = distributions()
+    sources = [
+        str(installed["pytest"].locate_file("_pytest/main.py")),
+        str(installed["playwright"].locate_file("playwright/__init__.py")),
+    ]
+    if any(_can_use_compiling(source) for source in sources):
+        subprocess.run(
+            [sys.executable, "-I", "-c", _IMPORT_WHAT_CHECKS_USE],
+            cwd="/",
+            env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+            capture_output=True,
+            check=False,
+        )
+
+
+def _can_use_compiling(source: str) -> bool:
+    compiled = Path(util.cache_from_source(source)).exists()
+    return not compiled and os.access(Path(source).parent, os.W_OK)

@@ -1,0 +1,53 @@
+"""Following one command to its end."""
+
+import threading
+import time
+from pathlib import Path
+
+from runs.sandbox.cell import Cell
+from runs.sandbox.evidence import screenshots
+from runs.sandbox.layout import EVIDENCE
+from runs.sandbox.output import Output
+from runs.sandbox.values import Limits, Outcome
+from runs.sandbox.watchdog import INTERVAL, Watchdog
+
+
+def supervise(
+    cell: Cell, folder: Path, limits: Limits, seconds: float, expect: str, stop: threading.Event
+) -> Outcome:
+    started = time.monotonic()
+    output = Output(limits.output_bytes, expect)
+    watchdog = Watchdog(cell, folder, limits)
+    stopped_by = ""
+    while (chunk := cell.read(INTERVAL / 2)) is not None:
+        output.add(chunk)
+        if not stopped_by:
+            out_of_time = stop.is_set() or time.monotonic() - started > seconds
+            if stopped_by := "time" if out_of_time else watchdog.passed_limit():
+                cell.end()
+    exit_code = cell.end()
+    elapsed = time.monotonic() - started
+    # Unlike memory and processes, files outlast a command too quick to be watched.
+    stopped_by = stopped_by or watchdog.look_at_disk()
+
+    text = output.text()
+    if stopped_by:
+        gap = "\n" if text and not text.endswith("\n") else ""
+        text += f"{gap}[Stopped at the {_describe(stopped_by, limits, seconds)}.]"
+    return Outcome(
+        exit_code=None if stopped_by else exit_code,
+        output=text,
+        seconds=elapsed,
+        stopped_by=stopped_by,
+        expected=output.expected,
+        screenshots=screenshots(cell.folders[EVIDENCE]),
+    )
+
+
+def _describe(limit: str, limits: Limits, seconds: float) -> str:
+    return {
+        "time": f"time limit of {seconds:g} s",
+        "memory": f"memory limit of {limits.memory_mb} MB",
+        "processes": f"limit of {limits.processes} processes and threads",
+        "disk": f"disk limit of {limits.disk_mb} MB",
+    }[limit]
