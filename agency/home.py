@@ -6,6 +6,8 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
+from weakref import WeakSet
 
 
 class StartupError(Exception):
@@ -38,14 +40,22 @@ def open_private(path: Path) -> int:
 
 
 @contextmanager
-def locked(path: Path, mode: int = fcntl.LOCK_EX) -> Iterator[None]:
+def locked(path: Path, mode: int = fcntl.LOCK_EX) -> Iterator[int]:
     """Hold a lock among processes. The kernel frees it if this one is killed."""
-    descriptor = open_private(path)
-    try:
-        fcntl.flock(descriptor, mode)
-        yield
-    finally:
-        os.close(descriptor)
+    with os.fdopen(open_private(path)) as file:
+        _lock_files.add(file)
+        fcntl.flock(file, mode)
+        yield file.fileno()
+
+
+def _drop_locks() -> None:
+    """A forked child would otherwise keep its parent's locks after the parent has ended."""
+    for file in _lock_files:
+        file.close()
+
+
+_lock_files: WeakSet[IO[str]] = WeakSet()
+os.register_at_fork(after_in_child=_drop_locks)
 
 
 def secret_key() -> str:

@@ -1,0 +1,113 @@
+"""Finds Postgres and bubblewrap on the system, or else fetches conda-forge's builds."""
+
+import os
+import re
+import shutil
+import stat
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from agency.home import StartupError, home, locked
+
+OLDEST_POSTGRES = 14  # Django 5.2 refuses older ones.
+FETCHED_POSTGRES = "17"
+# Most distributions keep the server's programs off PATH.
+POSTGRES_FOLDERS = (
+    "/usr/lib/postgresql/*/bin",
+    "/usr/lib/postgresql[0-9]*/bin",
+    "/usr/libexec/postgresql[0-9]*",
+    "/usr/pgsql-*/bin",
+    "/usr/local/pgsql/bin",
+)
+# Conda writes the install folder into binaries, in a slot of this size.
+LONGEST_PREFIX = 255
+
+
+def postgres_folder(major: str | None = None) -> Path:
+    """The folder of `postgres` and `initdb`. Give `major` for a cluster that already exists."""
+    for folder in _system_postgres_folders():
+        found = re.search(r"\(PostgreSQL\) (\d+)", _output(folder / "postgres", "--version"))
+        if found and (found[1] == major if major else int(found[1]) >= OLDEST_POSTGRES):
+            return folder
+    if major:
+        cure = (
+            f"The database was made by Postgres {major}, and no other version can open it. "
+            f"Install Postgres {major} and put its programs on PATH."
+        )
+    else:
+        cure = f"Install Postgres {OLDEST_POSTGRES} or newer, or set DATABASE_URL."
+    version = major or FETCHED_POSTGRES
+    return _fetched(f"postgresql-{version}", f"postgresql {version}.*", cure)
+
+
+def bubblewrap() -> Path:
+    """A `bwrap` that takes `--size` and `--disable-userns`."""
+    if found := shutil.which("bwrap"):
+        program = Path(found).absolute()
+        usage = _output(program, "--help")
+        # A setuid build lists both options, and refuses them.
+        setuid = program.stat().st_mode & stat.S_ISUID
+        if "--size" in usage and "--disable-userns" in usage and not setuid:
+            return program
+    return _fetched("bubblewrap", "bubblewrap >=0.8", "Install bubblewrap 0.8 or newer.") / "bwrap"
+
+
+def _system_postgres_folders() -> Iterator[Path]:
+    folders = [Path(found).resolve().parent] if (found := shutil.which("postgres")) else []
+    for pattern in POSTGRES_FOLDERS:
+        folders += sorted(Path("/").glob(pattern.lstrip("/")), reverse=True)
+    return (folder for folder in folders if os.access(folder / "initdb", os.X_OK))
+
+
+def _output(program: Path, option: str) -> str:
+    try:
+        return subprocess.run([program, option], capture_output=True, text=True).stdout
+    except OSError:
+        return ""
+
+
+def _fetched(name: str, spec: str, cure: str) -> Path:
+    """The `bin` folder of a conda-forge package, which is fetched the first time."""
+    prefix = home() / "programs" / name
+    prefix.parent.mkdir(exist_ok=True)
+    # Written last, and naming the folder, because an install that was moved does not work.
+    receipt = prefix / "installed-at"
+    with locked(prefix.parent / "lock"):
+        if not receipt.exists() or receipt.read_bytes() != bytes(prefix):
+            if len(bytes(prefix)) > LONGEST_PREFIX:
+                raise StartupError(f"AGENCY_HOME is too long a path to fetch {name} into. {cure}")
+            print(f"Fetching {name} from conda-forge into {prefix}", file=sys.stderr)
+            shutil.rmtree(prefix, ignore_errors=True)
+            try:
+                _install(spec, prefix)
+            except Exception as error:  # rattler's errors have no base class of their own.
+                raise StartupError(
+                    f"Could not fetch {name}: {str(error).strip()}\n{cure}\n"
+                    "To fetch from a mirror of conda-forge, set AGENCY_CONDA_CHANNEL."
+                ) from error
+            os.sync()  # After a power cut, the receipt must not outlive the files.
+            receipt.write_bytes(bytes(prefix))
+    return prefix / "bin"
+
+
+def _install(spec: str, prefix: Path) -> None:
+    import asyncio
+
+    from rattler import Gateway, VirtualPackage, install, solve
+
+    channel = os.environ.get("AGENCY_CONDA_CHANNEL") or "conda-forge"
+    cache = prefix.parent / "downloads"
+
+    async def fetch() -> None:
+        gateway = Gateway(cache_dir=cache / "index", show_progress=True)
+        records = await solve(
+            [channel], [spec], gateway=gateway, virtual_packages=VirtualPackage.detect()
+        )
+        await install(records, prefix, cache_dir=cache / "packages", show_progress=True)
+
+    try:
+        asyncio.run(fetch())
+    finally:
+        shutil.rmtree(cache, ignore_errors=True)
