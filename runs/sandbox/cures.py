@@ -10,7 +10,7 @@ _REFUSED = re.compile(r"namespace|uid map|RTM_NEW|mount|slave|pivot_root|not per
 _SWITCHES = {"kernel.unprivileged_userns_clone": 1, "user.max_user_namespaces": 15000}
 
 _INSTALL = """\
-Install bubblewrap 0.7 or later, for example with `sudo apt install bubblewrap`."""
+Install bubblewrap 0.8 or later, for example with `sudo apt install bubblewrap`."""
 _CONTAINER = """\
 This container may not create namespaces. Start it with these options:
 

@@ -30,8 +30,9 @@ _OWN_SETTINGS = {
     "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
 }
 _ISOLATION = (
-    *("--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL"),
-    *("--hostname", "sandbox", "--die-with-parent", "--new-session", "--as-pid-1"),
+    *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
+    *("--uid", "1000", "--gid", "1000", "--hostname", "sandbox"),
+    *("--die-with-parent", "--new-session", "--as-pid-1"),
 )
 ENVIRONMENT = {
     "PATH": f"{_TOOLS}/bin:/usr/local/bin:/usr/bin:/bin",

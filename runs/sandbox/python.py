@@ -56,7 +56,9 @@ def distributions() -> dict[str, metadata.Distribution]:
             found[name] = metadata.distribution(name)
             # A marker means an extra, another system or an older Python.
             required = [line for line in found[name].requires or [] if ";" not in line]
-            waiting += [re.split(r"[^\w.-]", line)[0] for line in required]
+            waiting += [
+                re.split(r"[^\w.-]", line)[0].lower().replace("-", "_") for line in required
+            ]
     return found
 
 
@@ -84,24 +86,33 @@ def make_venv(folder: Path, prefix: Path) -> dict[Path, Path]:
     (folder / "bin/pytest").chmod(0o755)
 
     mounts = {}
-    for module in _modules():
-        place = packages / module.name
-        if module.is_dir():
-            place.mkdir()
-            mounts[prefix / place.relative_to(folder)] = module
-        else:
-            shutil.copy(module, place)
+    for name, distribution in distributions().items():
+        _write_metadata(packages, name, distribution.version)
+        for module in _modules(distribution):
+            place = packages / module.name
+            if module.is_dir():
+                place.mkdir()
+                mounts[prefix / place.relative_to(folder)] = module
+            else:
+                shutil.copy(module, place)
     return mounts
 
 
-def _modules() -> set[Path]:
-    modules = set()
-    for distribution in distributions().values():
-        record = distribution.read_text("RECORD") or ""
-        for name in {re.split("[/,]", line)[0] for line in record.splitlines()}:
-            if name not in ("..", "__pycache__") and not name.endswith((".dist-info", ".pth")):
-                modules.add(Path(str(distribution.locate_file(name))))
-    return modules
+def _write_metadata(packages: Path, name: str, version: str) -> None:
+    """Libraries look up their own version. A mount for each would slow every command."""
+    folder = packages / f"{name}-{version}.dist-info"
+    folder.mkdir()
+    (folder / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
+
+
+def _modules(distribution: metadata.Distribution) -> list[Path]:
+    record = distribution.read_text("RECORD") or ""
+    names = {re.split("[/,]", line)[0] for line in record.splitlines()} - {"..", "__pycache__"}
+    return [
+        Path(str(distribution.locate_file(name)))
+        for name in names
+        if not name.endswith((".dist-info", ".pth"))
+    ]
 
 
 def compile_libraries() -> None:
