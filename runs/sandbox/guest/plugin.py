@@ -15,6 +15,12 @@ _BROWSER: "pytest.StashKey[Browser]" = pytest.StashKey()
 _VISIT: "pytest.StashKey[Visit]" = pytest.StashKey()
 
 
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    # The sandbox always sets this option, which `-p no:cacheprovider` would leave unknown.
+    if pluginmanager.is_blocked("cacheprovider"):
+        parser.addini("cache_dir", "Unused while the cache is off.")
+
+
 @pytest.fixture
 def page(request: pytest.FixtureRequest) -> Iterator["Page"]:
     """A Chromium page for which "/" is the workspace."""
