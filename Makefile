@@ -39,11 +39,12 @@ PIP_SHA256 := 5a08f47025d7d2502ca1434017098ba9ad26ab253cbfde8065aa4accc0d22afb
 NEEDS_PIP := $(if $(NEEDS_UV),$(shell $(PYTHON) -c 'import pip' 2>/dev/null || echo $(PIP_WHEEL)))
 
 $(LOCAL_UV): | $(NEEDS_PIP)
-	PYTHONPATH=$(NEEDS_PIP) PIP_ROOT_USER_ACTION=ignore $(PYTHON) -m pip install --quiet \
+	@echo Installing uv into .tools
+	@PYTHONPATH=$(NEEDS_PIP) PIP_ROOT_USER_ACTION=ignore $(PYTHON) -m pip install --quiet \
 		--disable-pip-version-check --only-binary :all: --upgrade --target .tools "uv>=0.14,<1"
 
 $(PIP_WHEEL):
-	mkdir -p .tools
-	$(PYTHON) -c 'import sys, urllib.request as r; r.urlretrieve(*sys.argv[1:])' $(PIP_URL) $@.part
-	echo "$(PIP_SHA256)  $@.part" | sha256sum -c
-	mv $@.part $@
+	@mkdir -p .tools
+	@$(PYTHON) -c 'import sys, urllib.request as r; r.urlretrieve(*sys.argv[1:])' $(PIP_URL) $@.part
+	@echo "$(PIP_SHA256)  $@.part" | sha256sum -c >/dev/null
+	@mv $@.part $@
