@@ -1,0 +1,32 @@
+"""Writing the audit trail, and waking whoever watches it."""
+
+import json
+from uuid import UUID
+
+from django.db import connection
+
+from projects.access import Actor
+from projects.models import Project
+
+CHANNEL = "agency_events"
+
+# One statement, because this is the product's most frequent write. The notice carries only
+# the project's id: watchers read the rows by number, so a lost notice loses nothing.
+_APPEND = """
+    WITH counter AS (
+        UPDATE projects_project SET last_event = last_event + 1 WHERE id = %s
+        RETURNING id, last_event
+    )
+    INSERT INTO projects_event (project_id, number, kind, actor, door, run_id, data, created_at)
+    SELECT id, last_event, %s, %s, %s, %s, %s, clock_timestamp() FROM counter
+    RETURNING pg_notify(%s, project_id::text)
+"""
+
+
+def record(
+    project: Project, actor: Actor, kind: str, run_id: UUID | None = None, /, **data: object
+) -> None:
+    """Append an event, in the transaction that made the change."""
+    with connection.cursor() as cursor:
+        values = (project.pk, kind, actor.name, actor.door, run_id, json.dumps(data), CHANNEL)
+        cursor.execute(_APPEND, values)

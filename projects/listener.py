@@ -1,0 +1,53 @@
+"""Waking watchers when a project has new events, over one connection for the whole process."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import psycopg
+from procrastinate.contrib.django.utils import connector_params
+
+from projects.events import CHANNEL
+
+log = logging.getLogger(__name__)
+_watchers: defaultdict[int, set[asyncio.Event]] = defaultdict(set)
+
+
+@contextmanager
+def watching(project_id: int) -> Iterator[asyncio.Event]:
+    """A flag that starts set, and is set again whenever there may be news.
+
+    Wait for it, clear it, and then read the events after the last number seen.
+    """
+    news = asyncio.Event()
+    news.set()
+    _watchers[project_id].add(news)
+    try:
+        yield news
+    finally:
+        _watchers[project_id].discard(news)
+        if not _watchers[project_id]:
+            del _watchers[project_id]
+
+
+async def listen() -> None:
+    """Runs until cancelled. A process that has watchers runs it once."""
+    while True:
+        try:
+            connecting = psycopg.AsyncConnection.connect(**connector_params(), autocommit=True)
+            async with await connecting as connection:
+                await connection.execute(f"LISTEN {CHANNEL}")
+                for project_id in _watchers:  # Notices may have been missed while it was away.
+                    _wake(project_id)
+                async for notice in connection.notifies():
+                    _wake(int(notice.payload))
+        except psycopg.Error as error:
+            log.warning("Live updates lost the database (%s).", type(error).__name__)
+            await asyncio.sleep(0.5)
+
+
+def _wake(project_id: int) -> None:
+    for news in _watchers.get(project_id, ()):
+        news.set()

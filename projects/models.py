@@ -1,0 +1,136 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.db.models.functions import MD5
+
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+
+
+class Site(models.Model):
+    """One row. It lets a process tell whether it has the secret key that the others have."""
+
+    key_digest = models.CharField(max_length=64)
+
+
+class User(AbstractUser):
+    """A person. `is_superuser` marks an administrator of the site."""
+
+
+class Token(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Project(models.Model):
+    class ResultApproval(models.TextChoices):
+        NEVER = "never", "Never"
+        UNVERIFIED = "unverified", "When it is not verified"
+        ALWAYS = "always", "Always"
+
+    name = models.CharField(max_length=100)
+    slug = models.SlugField(max_length=120, unique=True, allow_unicode=True)
+    # Made in the terminal, perhaps before any user existed: every administrator owns it.
+    for_administrators = models.BooleanField(default=False)
+    head = models.CharField(max_length=40, blank=True, help_text="The accepted commit, if any.")
+    tree = models.CharField(max_length=40, default=EMPTY_TREE, help_text="The head's files.")
+    approve_plan = models.BooleanField(default=False)
+    approve_result = models.CharField(
+        max_length=10, choices=ResultApproval, default=ResultApproval.NEVER
+    )
+    last_event = models.PositiveBigIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Member(models.Model):
+    class Level(models.IntegerChoices):
+        VIEWER = 1, "viewer"
+        EDITOR = 2, "editor"
+        OWNER = 3, "owner"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    level = models.PositiveSmallIntegerField(choices=Level)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="member_once")]
+
+
+class GitObject(models.Model):
+    pk = models.CompositePrimaryKey("project", "sha")
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False)
+    sha = models.CharField(max_length=40, db_collation="C")
+    kind = models.PositiveSmallIntegerField(help_text="Git's type number.")
+    data = models.BinaryField()
+
+
+class Revision(models.Model):
+    """One commit that is, or was, the head."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="revisions")
+    commit = models.CharField(max_length=40)
+    tree = models.CharField(max_length=40)
+    previous_tree = models.CharField(max_length=40)
+    message = models.TextField()
+    author = models.CharField(max_length=150)
+    run_id = models.UUIDField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "commit"], name="commit_once")]
+
+
+class Check(models.Model):
+    """A standing check: every later run must keep it passing."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="checks")
+    command = models.TextField()
+    expect = models.TextField(blank=True)
+    seconds = models.PositiveIntegerField(null=True, help_text="Its own time limit, if any.")
+    by_person = models.BooleanField(help_text="No role can drop it.")
+    run_id = models.UUIDField(null=True)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", MD5("command"), name="command_once")]
+
+
+class Rule(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rules")
+    text = models.TextField()
+    run_id = models.UUIDField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Memory(models.Model):
+    """What one role concluded in one run."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memories", db_index=False)
+    role = models.CharField(max_length=50)
+    text = models.TextField()
+    accepted = models.BooleanField()
+    run_id = models.UUIDField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "role", "-id"], name="latest_memories")]
+
+
+class Event(models.Model):
+    """One row of the audit trail. Numbers count up from 1 in each project, with no gaps."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="events", db_index=False)
+    number = models.PositiveBigIntegerField()
+    kind = models.CharField(max_length=40)
+    actor = models.CharField(max_length=150)
+    door = models.CharField(max_length=10)
+    run_id = models.UUIDField(null=True)
+    data = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="number_once")]
+        indexes = [models.Index(fields=["run_id", "number"], name="events_of_run")]

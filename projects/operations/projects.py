@@ -1,0 +1,59 @@
+from itertools import count
+
+from django.db import IntegrityError, transaction
+from django.utils.text import slugify
+
+from projects.access import Actor, Level, changing, visible_projects
+from projects.errors import Conflict, Refusal, checked_text
+from projects.events import record
+from projects.models import Project
+
+
+def create_project(actor: Actor, name: str) -> Project:
+    name = checked_text(name, "name", 100).strip()
+    stem = slugify(name, allow_unicode=True)[:100] or "project"
+    with transaction.atomic():
+        project = Project(name=name, slug=stem, for_administrators=actor.user is None)
+        for number in count(2):
+            try:
+                with transaction.atomic():
+                    project.save()
+                break
+            except IntegrityError:
+                project.slug = f"{stem}-{number}"
+        if actor.user:
+            project.members.create(user=actor.user, level=Level.OWNER)
+        record(project, actor, "project.created", name=name)
+    return project
+
+
+def find_or_create_project(actor: Actor, name: str) -> Project:
+    """The project with this slug, or else this name, or else a new one."""
+    name = checked_text(name, "name", 100).strip()
+    projects = visible_projects(actor)
+    found = list(projects.filter(slug=name)) or list(projects.filter(name__iexact=name))
+    if len(found) > 1:
+        slugs = ", ".join(project.slug for project in found)
+        raise Conflict(f"Several projects are named {name!r}. Use one of these: {slugs}.")
+    return found[0] if found else create_project(actor, name)
+
+
+def update_project(
+    actor: Actor,
+    project: Project,
+    *,
+    name: str | None = None,
+    approve_plan: bool | None = None,
+    approve_result: str | None = None,
+) -> Project:
+    if name is not None:
+        name = checked_text(name, "name", 100).strip()
+    if approve_result not in (None, *Project.ResultApproval.values):
+        raise Refusal(f"approve_result is one of: {', '.join(Project.ResultApproval.values)}.")
+    given = {"name": name, "approve_plan": approve_plan, "approve_result": approve_result}
+    fields = {field: value for field, value in given.items() if value is not None}
+    with changing(actor, project, Level.OWNER) as project:
+        Project.objects.filter(pk=project.pk).update(**fields)
+        record(project, actor, "project.changed", **fields)
+        project.refresh_from_db()
+    return project

@@ -1,0 +1,190 @@
+"""Reading and writing trees of files. The cost follows what changed, not what exists."""
+
+import os
+import stat
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from dulwich.objects import Blob, ObjectID, ShaFile, Tree, parse_tree
+
+from projects.errors import Refusal
+from projects.models import EMPTY_TREE, GitObject
+from projects.workspace.paths import clean_path, parents
+
+PLAIN, RUNNABLE, LINK, FOLDER = 0o100644, 0o100755, stat.S_IFLNK, stat.S_IFDIR
+_BATCH = 200
+
+
+class File(NamedTuple):
+    mode: int
+    sha: str
+
+
+class Content(NamedTuple):
+    data: bytes
+    mode: int = PLAIN
+
+
+class Change(NamedTuple):
+    old: File | None
+    new: File | None
+
+
+Edits = Mapping[str, Content | File | None]
+
+
+class Store:
+    """One project's objects. An instance remembers the trees that it has read."""
+
+    def __init__(self, project_id: int) -> None:
+        self.project_id = project_id
+        self._trees: dict[str, dict[str, File]] = {EMPTY_TREE: {}}
+
+    def load(self, shas: Iterable[str]) -> dict[str, bytes]:
+        rows = GitObject.objects.filter(project_id=self.project_id, sha__in=set(shas))
+        return {sha: bytes(data) for sha, data in rows.values_list("sha", "data")}
+
+    def save(self, objects: Iterable[ShaFile]) -> None:
+        rows = [
+            GitObject(
+                project_id=self.project_id,
+                sha=item.id.decode(),
+                kind=item.type_num,
+                data=item.as_raw_string(),
+            )
+            for item in objects
+        ]
+        # In a fixed order, so that two writers of the same objects cannot deadlock.
+        rows.sort(key=lambda row: row.sha)
+        GitObject.objects.bulk_create(rows, ignore_conflicts=True, batch_size=_BATCH)
+
+    def entries(self, tree: str) -> dict[str, File]:
+        """What one folder holds, by name."""
+        self._fetch([tree])
+        return self._trees[tree]
+
+    def find(self, tree: str, path: str) -> File | None:
+        """The file, link or folder at this path. Links are not followed."""
+        found: File | None = File(FOLDER, tree)
+        for name in path.split("/"):
+            if found is None or found.mode != FOLDER:
+                return None
+            found = self.entries(found.sha).get(name)
+        return found
+
+    def locate(self, tree: str, raw: str) -> tuple[str, File | None]:
+        """Find a path as a model spells it. The literal spelling wins where both exist."""
+        literal, folded = clean_path(raw), clean_path(unicodedata.normalize("NFKC", raw))
+        for path in (literal, folded, folded.removeprefix("workspace/")):
+            if found := self.find(tree, path):
+                return path, found
+        return literal, None
+
+    def data(self, file: File) -> bytes:
+        return self.load([file.sha])[file.sha]
+
+    def read(self, tree: str, path: str) -> bytes | None:
+        found = self.find(tree, path)
+        return self.data(found) if found and found.mode != FOLDER else None
+
+    def stream(self, files: Mapping[str, File | None]) -> Iterator[tuple[str, bytes]]:
+        """Each path with its bytes, in order, holding one batch in memory at a time."""
+        wanted = [(path, file.sha) for path, file in files.items() if file]
+        for start in range(0, len(wanted), _BATCH):
+            batch = wanted[start : start + _BATCH]
+            data = self.load(sha for _, sha in batch)
+            yield from ((path, data[sha]) for path, sha in batch)
+
+    def versions(self, changes: Mapping[str, Change]) -> tuple[dict[str, bytes], dict[str, bytes]]:
+        """The bytes of the changed files, before and after."""
+        olds = self.stream({path: change.old for path, change in changes.items()})
+        news = self.stream({path: change.new for path, change in changes.items()})
+        return dict(olds), dict(news)
+
+    def files(self, tree: str) -> dict[str, File]:
+        return {path: new for path, (_, new) in self.changes(EMPTY_TREE, tree).items() if new}
+
+    def changes(self, before: str, after: str) -> dict[str, Change]:
+        """The files that differ, in order of path. It takes one query for each level."""
+        changes = {}
+        level = [("", before, after)] if before != after else []
+        while level:
+            self._fetch(sha for _, *pair in level for sha in pair)
+            deeper = []
+            for prefix, old_tree, new_tree in level:
+                olds, news = self._trees[old_tree], self._trees[new_tree]
+                for name in {name for name, _ in olds.items() ^ news.items()}:
+                    old, old_folder = _split(olds.get(name))
+                    new, new_folder = _split(news.get(name))
+                    if old != new:
+                        changes[prefix + name] = Change(old, new)
+                    if old_folder != new_folder:
+                        deeper.append((f"{prefix}{name}/", old_folder, new_folder))
+            level = deeper
+        return dict(sorted(changes.items()))
+
+    def check_room(self, tree: str, path: str) -> None:
+        """Refuse a path where a new file would destroy a folder, or lie under a file or link."""
+        if (found := self.find(tree, path)) and found.mode == FOLDER:
+            raise Refusal(f"{path} is a folder.")
+        for parent in parents(path):
+            if (found := self.find(tree, parent)) and found.mode != FOLDER:
+                raise Refusal(f"{parent} is not a folder, so it cannot hold {path}.")
+
+    def apply(self, tree: str, edits: Edits) -> str:
+        """Store the tree that results from these edits. None deletes a file."""
+        if not edits:
+            return tree
+        created: list[ShaFile] = []
+        files: dict[str, File | None] = {}
+        for path, edit in edits.items():
+            if isinstance(edit, Content):
+                created.append(Blob.from_string(edit.data))
+                files[path] = File(edit.mode, created[-1].id.decode())
+            else:
+                files[path] = edit
+        result = self._rebuild(tree, files, created)
+        self.save(created)
+        return result
+
+    def _rebuild(self, tree: str, edits: dict[str, File | None], created: list[ShaFile]) -> str:
+        entries = dict(self.entries(tree))
+        direct, nested = {}, defaultdict[str, dict[str, File | None]](dict)
+        for path, file in edits.items():
+            name, _, rest = path.partition("/")
+            if rest:
+                nested[name][rest] = file
+            else:
+                direct[name] = file
+        for name, inner in nested.items():
+            folder = self._rebuild(_split(entries.get(name))[1], inner, created)
+            if folder != EMPTY_TREE:
+                direct[name] = File(FOLDER, folder)
+            else:
+                direct.setdefault(name, _split(entries.get(name))[0])
+        result = Tree()
+        kept = {name: file for name, file in (entries | direct).items() if file}
+        for name, entry in kept.items():
+            result.add(os.fsencode(name), entry.mode, ObjectID(entry.sha.encode()))
+        created.append(result)
+        self._trees[result.id.decode()] = kept
+        return result.id.decode()
+
+    def _fetch(self, trees: Iterable[str]) -> None:
+        missing = [sha for sha in trees if sha not in self._trees]
+        for tree, data in self.load(missing).items() if missing else ():
+            self._trees[tree] = {
+                os.fsdecode(name): File(mode, sha.decode())
+                for name, mode, sha in parse_tree(data, 20)
+            }
+
+
+def _split(entry: File | None) -> tuple[File | None, str]:
+    """An entry as a file and as a folder. It is at most one of them."""
+    return (None, entry.sha) if entry and entry.mode == FOLDER else (entry, EMPTY_TREE)
+
+
+def is_binary(data: bytes) -> bool:
+    return b"\0" in data[:8000]
