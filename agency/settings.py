@@ -1,0 +1,119 @@
+"""Every setting that a person can change is an environment variable, listed in docs/settings.md."""
+
+import os
+from urllib.parse import urlsplit
+
+import dj_database_url
+import django_stubs_ext
+
+from agency import postgres
+from agency.home import StartupError, home, secret_key
+
+django_stubs_ext.monkeypatch()
+
+
+def _number(name: str, default: float) -> float:
+    text = os.environ.get(name) or str(default)
+    try:
+        if float(text) >= 0:
+            return float(text)
+    except ValueError:
+        pass
+    raise StartupError(f"{name} must be a number that is not negative, not {text!r}.")
+
+
+AGENCY_HOME = home()
+AGENCY_URL = os.environ.get("AGENCY_URL", "").rstrip("/")
+AGENCY_MODEL = os.environ.get("AGENCY_MODEL", "").strip()
+OPENAI_BASE_URL = os.environ.get("OPENAI_BASE_URL", "").strip()
+OPENAI_API_KEY = os.environ.get("OPENAI_API_KEY", "").strip()
+AGENCY_CALL_SECONDS = _number("AGENCY_CALL_SECONDS", 1800)
+AGENCY_COMMAND_SECONDS = _number("AGENCY_COMMAND_SECONDS", 300)
+AGENCY_CONTROL_SECONDS = _number("AGENCY_CONTROL_SECONDS", 180)
+AGENCY_SAMPLE_PAUSE = _number("AGENCY_SAMPLE_PAUSE", 0.4)
+AGENCY_SANDBOX_SLOTS = int(_number("AGENCY_SANDBOX_SLOTS", 0))
+AGENCY_WORKER_RUNS = int(_number("AGENCY_WORKER_RUNS", 256))
+AGENCY_WORKER_TIMEOUT = _number("AGENCY_WORKER_TIMEOUT", 10)
+
+SECRET_KEY = secret_key()
+DEBUG = False
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if AGENCY_URL:
+    ALLOWED_HOSTS.append(urlsplit(AGENCY_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [AGENCY_URL]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = AGENCY_URL.startswith("https:")
+
+INSTALLED_APPS = [
+    "agency",
+    "projects",
+    "runs",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "procrastinate.contrib.django",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "agency.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+DATABASES = {"default": dj_database_url.parse(postgres.database_url(), conn_health_checks=True)}
+DATABASES["default"].setdefault("OPTIONS", {}).update(
+    pool={"min_size": 1, "max_size": 12, "timeout": 30},
+    # A process that is paused inside a transaction must not keep a project locked.
+    options="-c idle_in_transaction_session_timeout=15s",
+)
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+PROCRASTINATE_AUTODISCOVER_MODULE_NAME = ""
+
+AUTH_USER_MODEL = "projects.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
+]
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
+
+TIME_ZONE = "UTC"
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "filters": {"run": {"()": "runs.jobs.logs.NameTheRun"}},
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s%(run)s %(message)s"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["run"]}
+    },
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"level": "ERROR", "handlers": []},
+        "procrastinate": {"level": "CRITICAL"},  # The worker logs what matters, with the run's id.
+    },
+}

@@ -1,0 +1,16 @@
+"""A run's files, accepted or not."""
+
+from projects.workspace.merge import merge
+from projects.workspace.store import Store
+from runs.models import Run, Task
+
+
+def draft_of(run: Run, store: Store) -> str:
+    """All of the run's work so far. For a delivered run, that is its revision's tree.
+
+    Its changes are those since `run.base`. Both are empty for a run that never started.
+    """
+    tree = run.merged
+    for task in run.tasks.filter(status=Task.Status.WORKING, produces=True):
+        tree = merge(store, task.base, tree, task.draft).tree
+    return tree

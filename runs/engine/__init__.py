@@ -1,0 +1,1 @@
+"""Carrying a run from its request to its end. Start at `orchestrator`."""

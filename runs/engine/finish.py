@@ -1,0 +1,79 @@
+"""The end of a run whose tasks are all accepted: judge the whole, then move the head."""
+
+from projects.access import Actor
+from projects.models import Project
+from projects.operations.files import move_head
+from projects.text import shorten
+from runs import lifecycle
+from runs.bridge import bridge
+from runs.engine import transitions
+from runs.engine.rebase import follow_head
+from runs.gate.gate import open_gate
+from runs.gate.standing import keep_checks
+from runs.models import Run, Task
+from runs.protocol.endings import Reason, Rejected
+from runs.protocol.proof import Proof, combine
+from runs.stretch import Stretch
+
+
+async def conclude(stretch: Stretch, plan: list[Task]) -> None:
+    """If the run is still running afterwards, there is more to do and `carry` goes round again."""
+    run = stretch.run
+    last = transitions.merged_last(plan)
+    proof = None
+    if last.produces and not await bridge(_has_news, run):
+        producing = sorted((t for t in plan if t.produces), key=lambda t: str(t.accepted_at))
+        try:
+            async with open_gate(stretch, last) as gate:
+                proof = await gate.judge_whole(combine([Proof(**t.proof) for t in producing]))
+        except Rejected as rejection:
+            await stretch.write(transitions.send_back, run, last, rejection)
+            return
+    if not await stretch.write(_end, run, plan, proof):
+        await follow_head(stretch)
+
+
+def _has_news(run: Run) -> bool:
+    """Whether the person has said something that no role has seen."""
+    if run.continues_id and not run.envelopes.exists():
+        return not Run.objects.filter(pk=run.continues_id, request=run.request).exists()
+    return lifecycle.has_unheard_message(run)
+
+
+def _end(project: Project, run: Run, plan: list[Task], proof: Proof | None) -> bool:
+    """Returns False if the head has moved, and the work must be merged and judged again."""
+    last = transitions.merged_last(plan)
+    if _has_news(run):
+        word = Rejected("user", "The person has more to say about the result. Act on it.")
+        transitions.send_back(project, run, last, word, counted=False)
+        return True
+    reply = "\n\n".join(task.delivery["conclusions"] for task in plan if task.reviews is None)
+    if not last.produces:
+        lifecycle.update(run, reply=reply)
+        lifecycle.end(project, run, Run.Status.ANSWERED)
+    elif proof is None or project.tree != run.base:
+        return False
+    elif run.merged == run.base:
+        lifecycle.fail(project, run, Reason.NO_CHANGE, "Taken together, the tasks changed no file.")
+    else:
+        lifecycle.update(run, reply=reply, proof=proof.model_dump(), assurance=proof.assurance)
+        if _needs_approval(project, proof) and not run.result_approved:
+            lifecycle.wait(project, run, Run.WaitingFor.RESULT)
+        else:
+            _deliver(project, run, proof)
+    return True
+
+
+def _needs_approval(project: Project, proof: Proof) -> bool:
+    if project.approve_result == Project.ResultApproval.UNVERIFIED:
+        return proof.assurance != "verified"
+    return project.approve_result == Project.ResultApproval.ALWAYS
+
+
+def _deliver(project: Project, run: Run, proof: Proof) -> None:
+    subject = shorten(run.request or run.reply, 72)
+    message = f"{subject}\n\n{run.reply}\n\nRun: {run.number}\nAssurance: {proof.assurance}"
+    move_head(project, Actor(run.author, "engine"), run.merged, message, run.pk)
+    keep_checks(project, run, proof)
+    lifecycle.update(run, revision=project.head)
+    lifecycle.end(project, run, Run.Status.DELIVERED)

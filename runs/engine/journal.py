@@ -1,0 +1,117 @@
+"""An envelope's stored steps. Nothing acts on a step before it is here."""
+
+import json
+from dataclasses import asdict
+
+from django.utils import timezone
+
+from projects.access import Actor
+from projects.events import record
+from projects.models import Project
+from projects.text import shorten, storable
+from runs.lifecycle import update
+from runs.llm.exchange import Usage
+from runs.models import Entry, Envelope, Task
+from runs.protocol.endings import Failed
+from runs.protocol.steps import (
+    Call,
+    FailedCall,
+    Note,
+    Reply,
+    Step,
+    ToolResult,
+    dump_step,
+    load_step,
+)
+from runs.stretch import Stretch
+from runs.tools.closing import Closing
+
+
+class Journal:
+    def __init__(self, stretch: Stretch, envelope: Envelope, entries: list[Entry]) -> None:
+        self.stretch, self.envelope = stretch, envelope
+        self.steps = [load_step(entry.step) for entry in entries]
+        self.seconds = sum(entry.seconds for entry in entries)
+
+    async def add_note(self, note: Note) -> None:
+        def save(project: Project) -> None:
+            self._insert(note)
+            if note.heard > self.stretch.run.heard:
+                update(self.stretch.run, heard=note.heard)
+            self._record(project, "role.told", cause=note.cause)
+
+        await self.stretch.write(save)
+
+    async def add_reply(
+        self, step: Reply | FailedCall, model: str, usage: Usage, seconds: float
+    ) -> None:
+        def save(project: Project) -> None:
+            self._insert(step, seconds, model=model, **asdict(usage))
+            if isinstance(step, FailedCall):
+                self._record(project, "model.failed", error=step.error)
+            else:
+                calls = [_summary(call) for call in step.calls]
+                self._record(project, "model.replied", text=shorten(step.text, 200), calls=calls)
+
+        await self.stretch.write(save)
+
+    async def add_result(
+        self, call: Call, result: ToolResult, tree: str, seconds: float, closing: Closing | None
+    ) -> None:
+        """A tool's result, the files that it changed and the envelope's end are one write."""
+
+        def save(project: Project) -> None:
+            self._insert(result, seconds)
+            if tree != self.envelope.tree:
+                self._move_to(tree)
+            if closing:
+                self.envelope.handoff = closing.handoff()
+                self._close(project, Envelope.Status.DONE, closing.name, closing.model_dump())
+            else:
+                said = result.text.partition("\n")[0] if result.fault or call.name == "run" else ""
+                outcome = {"ok": not result.fault, "outcome": shorten(said, 200)}
+                self._record(project, "tool.used", call=_summary(call), **outcome)
+
+        await self.stretch.write(save)
+
+    async def fail(self, failure: Failed) -> None:
+        result = {"reason": failure.reason}
+        self.envelope.handoff = shorten(failure.reason, 800)
+        await self.stretch.write(self._close, Envelope.Status.FAILED, failure.code, result)
+
+    def _insert(self, step: Step, seconds: float = 0, **cost: object) -> None:
+        place = {"envelope": self.envelope, "position": len(self.steps)}
+        Entry.objects.create(step=dump_step(step), seconds=seconds, **place, **cost)
+        self.steps.append(step)
+        if self.stretch.run.crashes:
+            update(self.stretch.run, crashes=0)
+
+    def _move_to(self, tree: str) -> None:
+        envelope = self.envelope
+        envelope.tree = tree
+        envelope.save(update_fields=["tree"])
+        task = Task.objects.filter(run=self.stretch.run, number=envelope.task_number)
+        task.filter(produces=True).update(draft=tree)
+
+    def _close(self, project: Project, status: str, closed_with: str, result: object) -> None:
+        envelope = self.envelope
+        envelope.status, envelope.closed_with, envelope.result = status, closed_with, result
+        envelope.ended_at = timezone.now()
+        envelope.save(update_fields=["status", "closed_with", "result", "handoff", "ended_at"])
+        outcome = {"status": status, "closed_with": closed_with, "handoff": envelope.handoff}
+        self._record(project, "envelope.closed", **outcome)
+
+    def _record(self, project: Project, kind: str, **data: object) -> None:
+        envelope = self.envelope
+        place = {"envelope": envelope.pk, "position": len(self.steps) - 1}
+        record(project, Actor(envelope.role, "engine"), kind, envelope.run_id, **place, **data)
+
+
+def _summary(call: Call) -> str:
+    """The tool's name and what it is aimed at, such as "write_file app.py"."""
+    try:
+        given = json.loads(call.arguments)
+        aim = next(given[key] for key in ("path", "command", "pattern", "query") if key in given)
+    except (ValueError, TypeError, StopIteration, RecursionError):
+        aim = ""
+    return storable(shorten(f"{call.name} {aim}", 160))

@@ -1,0 +1,70 @@
+"""The scheduler's turn: a direct reply, or a plan."""
+
+from projects.access import ENGINE
+from projects.events import record
+from projects.models import Project
+from projects.roles import Role
+from runs import lifecycle
+from runs.engine.dispatch import Order, dispatch, payload_for
+from runs.models import Run, Task
+from runs.protocol.payload import Payload
+from runs.protocol.plan import direct_plan, prerequisites
+from runs.protocol.results import Answer, Plan
+from runs.protocol.routing import PLANNING, intents
+from runs.stretch import Stretch
+from runs.tools.closing import Respond
+
+
+async def make_plan(stretch: Stretch) -> None:
+    run = stretch.run
+    if run.intent and not run.plans:
+        await stretch.write(_save, run, direct_plan(run.intent, stretch.registry), stretch.registry)
+        return
+
+    def payload() -> Payload:
+        last = run.envelopes.filter(task_number=0).last() if run.plans else None
+        return payload_for(run, handoffs=f"Your last one, sent back: {last.result}" if last else "")
+
+    envelope = await dispatch(stretch, Order(0, run.plans + 1, PLANNING, "user", run.base, payload))
+    if envelope.closed_with == Respond.name:
+        await stretch.write(_answer, run, Answer(**envelope.result))
+    else:
+        await stretch.write(_save, run, Plan(**envelope.result), stretch.registry)
+
+
+def seek_approval(project: Project, run: Run) -> None:
+    if not project.approve_plan:
+        lifecycle.update(run, plan_approved=True)
+    elif lifecycle.has_unheard_message(run):
+        _start_over(run)
+    else:
+        lifecycle.wait(project, run, Run.WaitingFor.PLAN)
+
+
+def _answer(project: Project, run: Run, answer: Answer) -> None:
+    if lifecycle.has_unheard_message(run):
+        _start_over(run)
+    else:
+        lifecycle.update(run, reply=answer.text, rules=answer.rules)
+        lifecycle.end(project, run, Run.Status.ANSWERED)
+
+
+def _start_over(run: Run) -> None:
+    run.tasks.all().delete()
+    lifecycle.update(run, plans=run.plans + 1)
+
+
+def _save(project: Project, run: Run, plan: Plan, registry: tuple[Role, ...]) -> None:
+    roles = intents(registry)
+    Task.objects.bulk_create(
+        Task(
+            run=run,
+            number=task.id,
+            depends_on=prerequisites(task, plan.tasks),
+            produces=task.reviews is None and roles[task.intent].produces,
+            **task.model_dump(include={"intent", "goal", "reviews", "refactor"}),
+        )
+        for task in plan.tasks
+    )
+    lifecycle.update(run, rules=plan.rules, plan_approved=not project.approve_plan)
+    record(project, ENGINE, "run.planned", run.pk, tasks=len(plan.tasks))

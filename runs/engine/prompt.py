@@ -1,0 +1,72 @@
+"""An envelope's first messages, ordered from stable to volatile so that prefix caches hit."""
+
+from collections import deque
+
+from django.utils import timezone
+
+from projects.models import Rule
+from projects.roles import Role
+from projects.text import clip, storable
+from projects.workspace.store import FOLDER, Store
+from runs import memory
+from runs.protocol.payload import Payload
+from runs.protocol.routing import intents
+from runs.protocol.steps import Prompt
+from runs.stretch import Stretch
+
+OUTLINE_LIMIT = 1500
+AGENTS_FILE_LIMIT = 12_000
+
+
+def build_prompt(stretch: Stretch, role: Role, payload: Payload, tree: str) -> Prompt:
+    run, store = stretch.run, stretch.store
+    rules = Rule.objects.filter(project_id=run.project_id).order_by("id")
+    texts = dict.fromkeys([*rules.values_list("text", flat=True), *run.rules])
+    # From the head, not the draft: no role writes the rules of its own reviewer.
+    agents_file = (store.read(run.base, "AGENTS.md") or b"").decode("utf-8-sig", "replace")
+    system = {
+        "Sandbox": stretch.machine.sandbox.summary if "run" in role.tools else "",
+        "Intents": _intents(stretch) if "plan" in role.tools else "",
+        "Project rules": "\n".join(f"- {text}" for text in texts),
+        "AGENTS.md": clip(agents_file, AGENTS_FILE_LIMIT),
+    }
+    unattended = " Nobody can answer questions: state your assumptions and go on."
+    user = {
+        "Today": f"{timezone.localdate():%A %Y-%m-%d}.{unattended if run.unattended else ''}",
+        "Your memory of earlier runs": memory.window(run.project_id, role.name),
+        "Workspace": outline(store, tree),
+        **payload.sections(role.max_payload_size),
+    }
+    return Prompt(system=f"{role.prompt}\n\n{_join(system)}".strip(), user=_join(user))
+
+
+def outline(store: Store, tree: str) -> str:
+    """Folder by folder from the top, until the limit. A line is a folder and what it holds."""
+    lines: list[str] = []
+    room = OUTLINE_LIMIT
+    pending = deque([("./", tree)])
+    while pending and room > 100:
+        prefix, sha = pending.popleft()
+        entries = sorted(store.entries(sha).items(), key=lambda e: (e[1].mode != FOLDER, e[0]))
+        line, share = f"{prefix}:", room // 2 if pending else room * 3 // 4
+        for shown, (name, entry) in enumerate(entries):
+            if len(line) + len(name) > share:
+                line += f" and {len(entries) - shown} more"
+                break
+            line += f" {name}{'/' if entry.mode == FOLDER else ''}"
+            if entry.mode == FOLDER:
+                pending.append((f"{prefix.removeprefix('./')}{name}/", entry.sha))
+        lines.append(line if entries else "(empty)")
+        room -= len(line) + 1
+    return "\n".join(lines)
+
+
+def _intents(stretch: Stretch) -> str:
+    return "\n".join(
+        f"- {intent}: " + (f"produces; review with {r.review_intent}" if r.produces else "reviews")
+        for intent, r in intents(stretch.registry).items()
+    )
+
+
+def _join(sections: dict[str, str]) -> str:
+    return storable("\n\n".join(f"## {title}\n{text}" for title, text in sections.items() if text))

@@ -1,0 +1,89 @@
+"""Deciding which failures count: not the flaky, and not those that were there before the run."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from runs.bridge import bridge
+from runs.gate.folding import fold, ran_everything
+from runs.gate.reports import read_report, recount
+from runs.gate.runner import GATE, Command, Purpose, Runner, Setting, describe
+from runs.models import Evidence
+from runs.protocol.endings import Rejected
+from runs.protocol.proof import Proof
+from runs.protocol.results import Check
+
+FAILURES_SHOWN = 4
+
+
+@dataclass
+class Examiner:
+    runner: Runner
+    proof: Proof  # It notes here each failure that it lets pass.
+    standing: Collection[str]
+
+    async def require(
+        self, commands: Sequence[Command], setting: Setting, complaint: str
+    ) -> list[Command]:
+        """Reject the work unless these pass. Returns those whose result still says something."""
+        if setting.purpose != Purpose.REVIEW:
+            commands = await self._not_passed_together(commands, setting)
+        results = dict(zip(commands, await self.runner.run(commands, setting), strict=True))
+        self.proof.flaky += [result.command for result in results.values() if result.flaky]
+        failed = [c for c, r in results.items() if not r.passed and not self._recount(r, setting)]
+        earlier = Setting(Purpose.BEFORE, self.runner.stretch.run.base)
+        suspects = [c for c in failed if c.command in self.standing or says_something(results[c])]
+        before = dict(zip(suspects, await self.runner.run(suspects, earlier), strict=True))
+        broken = [
+            describe(results[command])
+            for command in failed
+            if command not in before or not self._excuse(before[command], results[command])
+        ]
+        if broken:
+            more = [f"{len(broken) - FAILURES_SHOWN} more fail."] * (len(broken) > FAILURES_SHOWN)
+            raise Rejected(GATE.name, "\n\n".join([complaint, *broken[:FAILURES_SHOWN], *more]))
+        return [command for command, result in results.items() if says_something(result)]
+
+    async def _not_passed_together(
+        self, commands: Sequence[Command], setting: Setting
+    ) -> list[Command]:
+        stretch = self.runner.stretch
+        changed = await bridge(stretch.store.changes, stretch.run.base, setting.tree)
+        folds = fold(commands, changed)
+        results = await self.runner.run(list(folds), setting)
+        passed = {
+            member
+            for members, result in zip(folds.values(), results, strict=True)
+            if result.passed and not result.flaky and ran_everything(result.output, members)
+            for member in members
+        }
+        return [command for command in commands if command not in passed]
+
+    def _recount(self, result: Evidence, setting: Setting) -> bool:
+        """A check that expects "5 passed" follows the suite when a sixth test is added."""
+        if result.exit_code != 0 or setting.purpose == Purpose.REVIEW:
+            return False
+        expect = recount(result.expect, result.output, may_fall=bool(self.proof.retired))
+        if expect:
+            self.proof.recounted.append(Check(command=result.command, expect=expect))
+        return bool(expect)
+
+    def _excuse(self, before: Evidence, now: Evidence) -> bool:
+        then, report = read_report(before.output), read_report(now.output)
+        if before.passed or (then.failed and not then.covers(report)):
+            return False
+        if then.failed and report.some_passed:
+            self.proof.excused += sorted(report.failed)
+        elif now.command in self.standing:
+            self.proof.excused.append(now.command)
+            self.proof.not_proven.append(f"`{now.command}` failed before this run, and still does.")
+        else:
+            return False
+        return True
+
+
+def says_something(result: Evidence) -> bool:
+    """It passed, or it names the tests that failed and others passed."""
+    if result.passed or result.stopped_by:
+        return result.passed
+    report = read_report(result.output)
+    return bool(report.failed) and report.some_passed

@@ -1,0 +1,120 @@
+"""The gate's steps, cheapest first. Each raises `Rejected` if the work must go back."""
+
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from projects import models as project_models
+from projects.events import record
+from runs.bridge import bridge
+from runs.gate import standing
+from runs.gate.controls import Controls, Sensitivity, units_between
+from runs.gate.delivery import delivery_problems
+from runs.gate.endings import Judgement, judge
+from runs.gate.examiner import Examiner
+from runs.gate.runner import GATE, Command, Purpose, Runner, Setting, describe
+from runs.gate.testfiles import with_earlier_tests
+from runs.models import Task
+from runs.protocol.endings import Reason, Rejected
+from runs.protocol.proof import Proof, combine
+from runs.protocol.results import Check, Delivery
+from runs.stretch import Stretch
+
+
+class Gate:
+    def __init__(self, runner: Runner, task: Task, checks: list[project_models.Check]) -> None:
+        self.runner, self.task, self.standing = runner, task, checks
+        self.run, self.store = runner.stretch.run, runner.stretch.store
+        self.requested = [Command(**check) for check in self.run.checks]
+        self._unbroken = Proof()  # What step 2 last found.
+
+    async def check_delivery(self, delivery: Delivery) -> None:
+        """Step 1."""
+        trees = (self.run.base, self.task.base, self.task.draft)
+        problems = await bridge(list, delivery_problems(self.store, delivery.files, *trees))
+        if problems:
+            raise Rejected(GATE.name, "\n".join(problems))
+        if self.task.draft == self.task.base:
+            findings = "No file has changed. Make the change, or give_up if none is needed."
+            raise Rejected(GATE.name, findings, Reason.NO_CHANGE)
+
+    async def check_nothing_broke(self, tree: str, retired: Collection[str]) -> None:
+        """Step 2: the standing checks, with their test files as they stood before the run."""
+        own = {check.command for check in self.standing if check.by_person}
+        self._unbroken = Proof(retired=[name for name in retired if name not in own])
+        if commands := standing.binding(self.standing, retired):
+            earlier = await bridge(with_earlier_tests, self.store, tree, self.run.base, retired)
+            await self._examiner(self._unbroken).require(
+                commands,
+                Setting(Purpose.STANDING, earlier),
+                "This breaks earlier work. These standing checks ran with the test files as they "
+                "were before this request. If the request itself outdates a test file or a "
+                "check's command, name it in outdates; the reviewer must agree, and a check that "
+                "a person wrote always stays.",
+            )
+        # The counts that matter are those with the new tests, which `judge_whole` takes.
+        self._unbroken.recounted = []
+
+    async def check_request(self, tree: str) -> None:
+        results = await self.runner.run(self.requested, Setting(Purpose.REQUEST, tree))
+        if failed := [describe(result) for result in results if not result.passed]:
+            raise Rejected(GATE.name, "\n\n".join(["The request's own checks fail.", *failed]))
+
+    async def failures_of(self, checks: Sequence[Check], tree: str) -> str:
+        """The real output behind a reviewer's rejection."""
+        results = await self.runner.run(_commands(checks), Setting(Purpose.REVIEW, tree))
+        return "\n\n".join(describe(result) for result in results if not result.passed)
+
+    async def prove(self, checks: Sequence[Check], *, with_request: bool) -> Judgement:
+        """Steps 3 and 4: the reviewers' checks pass, and they mean something."""
+        task = self.task
+        proof = combine([self._unbroken, Proof(checks=list(checks))])
+        usable = await self._examiner(proof).require(
+            _commands(proof.checks),
+            Setting(Purpose.REVIEW, task.draft),
+            "The reviewer's checks fail in a fresh checkout, which holds only the saved files.",
+        )
+        if with_request:
+            await self.check_request(task.draft)
+            usable = list(dict.fromkeys([*usable, *self.requested]))
+        units = await bridge(units_between, self.store, task.base, task.draft)
+        if not units:
+            return judge(Sensitivity(), proof)
+        controls = Controls(self.runner, task.draft)
+        measured = await controls.measure(usable, units, task.base, refactor=task.refactor)
+        judgement = judge(measured, proof)
+        if not usable:
+            judgement.gaps.insert(0, "Code changed, so a passing verdict must carry checks.")
+            judgement.unproven = judgement.unproven or (
+                "Code changed, and the reviewer gave no check. Add a check, or adopt the draft."
+            )
+        found = {"functions": len(units), "gaps": len(judgement.gaps)}
+        await self.runner.stretch.write(record, GATE, "gate.controlled", self.run.pk, **found)
+        return judgement
+
+    async def judge_whole(self, proof: Proof) -> Proof:
+        """The revision that would become the head. What was already judged is not run again."""
+        tree = self.run.merged
+        await self.check_nothing_broke(tree, proof.retired)
+        await self.check_request(tree)
+        proof = combine([proof, self._unbroken])
+        await self._examiner(proof).require(
+            standing.after_run(self.standing, proof),
+            Setting(Purpose.KEPT, tree),
+            "With all the work merged and the new test files in place, these checks fail. "
+            "If the request outdates a check's command, name it in outdates.",
+        )
+        return combine([proof])
+
+    def _examiner(self, proof: Proof) -> Examiner:
+        return Examiner(self.runner, proof, {check.command for check in self.standing})
+
+
+@asynccontextmanager
+async def open_gate(stretch: Stretch, task: Task) -> AsyncIterator[Gate]:
+    checks = project_models.Check.objects.filter(project_id=stretch.run.project_id).order_by("id")
+    async with AsyncExitStack() as cleanup:
+        yield Gate(Runner(stretch, task, cleanup), task, await bridge(lambda: list(checks)))
+
+
+def _commands(checks: Sequence[Check]) -> list[Command]:
+    return [Command(check.command, check.expect) for check in checks]

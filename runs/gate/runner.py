@@ -1,0 +1,164 @@
+"""Running checks on exact revisions, side by side, and keeping what they showed."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import Q
+from dulwich.objects import Blob
+
+from projects.access import Actor
+from projects.events import record
+from projects.models import Project
+from projects.text import clip, shorten
+from projects.workspace.checkout import Checkout
+from runs.bridge import bridge
+from runs.models import Evidence, Task
+from runs.sandbox import Outcome
+from runs.stretch import Stretch, together
+
+GATE = Actor("gate", "engine")
+Purpose = Evidence.Purpose
+
+
+@dataclass(frozen=True)
+class Command:
+    command: str
+    expect: str = ""
+    seconds: int | None = None
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The files that checks run on, and why."""
+
+    purpose: Purpose
+    tree: str
+    control: str = ""
+    overlay: Mapping[str, bytes] = field(default_factory=dict)
+    seconds: float | None = None  # A control's shorter time limit.
+
+
+class Runner:
+    def __init__(self, stretch: Stretch, task: Task, cleanup: AsyncExitStack) -> None:
+        self.stretch, self._cleanup = stretch, cleanup
+        self._place = {"task_number": task.number, "attempt": task.attempt}
+        self._idle: list[Checkout] = []
+        self._seen: dict[UUID, Evidence] = {}
+        # One gate never has more commands waiting than the machine runs, so others get turns.
+        self._turns = asyncio.Semaphore(stretch.machine.sandbox.slots)
+
+    async def run(self, commands: Sequence[Command], setting: Setting) -> list[Evidence]:
+        keys = [self._key(command, setting) for command in commands]
+        if unseen := {k: c for k, c in zip(keys, commands, strict=True) if k not in self._seen}:
+            known = await bridge(self._known, list(unseen))
+            rows = await together(
+                self._evidence(key, command, setting, known.get(key))
+                for key, command in unseen.items()
+            )
+            if new := [row for row in rows if row.pk is None]:
+                await self.stretch.write(self._save, new, setting)
+            self._seen.update(zip(unseen, rows, strict=True))
+        return [self._seen[key] for key in keys]
+
+    def _key(self, command: Command, setting: Setting) -> UUID:
+        overlay = {path: hashlib.sha256(data).hexdigest() for path, data in setting.overlay.items()}
+        files = (self.stretch.run.project_id, setting.tree, overlay)
+        # A result before the run is never one of another run: a test can start failing with time.
+        scope = str(self.stretch.run.pk) if setting.purpose == Purpose.BEFORE else ""
+        limit = command.seconds or settings.AGENCY_COMMAND_SECONDS
+        environment = (self.stretch.machine.sandbox.fingerprint, limit, scope)
+        text = json.dumps([files, command.command, command.expect, environment])
+        return UUID(bytes=hashlib.sha256(text.encode()).digest()[:16])
+
+    def _known(self, keys: list[UUID]) -> dict[UUID, Evidence]:
+        """This run's results, and other runs' steady passes."""
+        usable = Q(run=self.stretch.run) | Q(passed=True, flaky=False)
+        rows = Evidence.objects.filter(usable, key__in=keys)
+        return {row.key: row for row in rows.order_by("key", "-id").distinct("key")}
+
+    async def _evidence(
+        self, key: UUID, command: Command, setting: Setting, row: Evidence | None
+    ) -> Evidence:
+        run = self.stretch.run
+        if row is None:
+            row = await self._execute(command, setting)
+        elif (row.run_id, row.task_number, row.attempt) == (run.pk, *self._place.values()):
+            return row
+        else:
+            row.pk, row.reused = None, True
+        row.run, row.key, row.tree = run, key, setting.tree
+        row.task_number, row.attempt = self._place.values()
+        row.purpose, row.control = setting.purpose, setting.control
+        return row
+
+    async def _execute(self, command: Command, setting: Setting) -> Evidence:
+        """A failure counts only if it repeats."""
+        first = outcome = await self._once(command, setting)
+        if not _passed(first) and not (setting.control and first.stopped_by):
+            outcome = await self._once(command, setting)
+        flaky = _passed(outcome) and not _passed(first)
+        output = f"{outcome.output}\nThe first try:\n{first.output}" if flaky else outcome.output
+        shots = {} if setting.control else outcome.screenshots
+        blobs = {name: Blob.from_string(data) for name, data in shots.items()}
+        if blobs:
+            await bridge(self.stretch.store.save, blobs.values())
+        return Evidence(
+            command=command.command,
+            expect=command.expect,
+            passed=_passed(outcome),
+            flaky=flaky,
+            exit_code=outcome.exit_code,
+            stopped_by=outcome.stopped_by,
+            output=output,
+            seconds=outcome.seconds,
+            screenshots={name: blob.id.decode() for name, blob in blobs.items()},
+        )
+
+    async def _once(self, command: Command, setting: Setting) -> Outcome:
+        limit = command.seconds or settings.AGENCY_COMMAND_SECONDS
+        async with self._turns:
+            if not self._idle:
+                self._idle.append(await self._cleanup.enter_async_context(self.stretch.checkout()))
+            checkout = self._idle.pop()
+            await bridge(checkout.reset_to, setting.tree, setting.overlay)
+            outcome = await self.stretch.machine.sandbox.run(
+                command.command,
+                checkout.folder,
+                seconds=min(limit, setting.seconds or limit),
+                expect=command.expect,
+            )
+            self._idle.append(checkout)
+        return outcome
+
+    def _save(self, project: Project, rows: list[Evidence], setting: Setting) -> None:
+        Evidence.objects.bulk_create(rows)
+        if not setting.control:
+            record(
+                project,
+                GATE,
+                "gate.checked",
+                self.stretch.run.pk,
+                purpose=setting.purpose,
+                checks=len(rows),
+                failed=sum(not row.passed for row in rows),
+                command=shorten(min(rows, key=lambda row: row.passed).command, 120),
+            )
+
+
+def _passed(outcome: Outcome) -> bool:
+    return outcome.exit_code == 0 and outcome.expected
+
+
+def describe(evidence: Evidence) -> str:
+    """A failed check, for the role that has to mend it."""
+    if evidence.exit_code == 0:
+        ending = f"exit 0, but {evidence.expect!r} is not in its output"
+    else:
+        ending = "stopped" if evidence.exit_code is None else f"exit {evidence.exit_code}"
+    return f"$ {evidence.command}\n({ending})\n{clip(evidence.output.strip(), 3000)}".strip()

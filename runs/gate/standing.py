@@ -1,0 +1,43 @@
+"""The project's standing checks, and how an accepted run changes them."""
+
+from collections.abc import Collection, Sequence
+
+from projects.events import record
+from projects.models import Check, Project
+from runs.gate.runner import GATE, Command
+from runs.models import Run
+from runs.protocol.proof import Proof
+
+
+def binding(standing: Sequence[Check], retired: Collection[str]) -> list[Command]:
+    """No role can drop a check that a person wrote."""
+    kept = (check for check in standing if check.by_person or check.command not in retired)
+    return [Command(check.command, check.expect, check.seconds) for check in kept]
+
+
+def after_run(standing: Sequence[Check], proof: Proof) -> list[Command]:
+    """The checks as they will stand: each command once, with its newest expected text."""
+    checks = {check.command: check for check in binding(standing, proof.retired)}
+    by_person = {check.command for check in standing if check.by_person}
+    reviewed = [check for check in proof.checks if check.command not in by_person]
+    for check in reviewed:
+        checks[check.command] = Command(check.command, check.expect)
+    for check in proof.recounted:
+        if check.command in checks:
+            seconds = checks[check.command].seconds
+            checks[check.command] = Command(check.command, check.expect, seconds)
+    return list(checks.values())
+
+
+def keep_checks(project: Project, run: Run, proof: Proof) -> None:
+    standing = {check.command: check for check in project.checks.all()}
+    kept = {check.command: check for check in after_run(list(standing.values()), proof)}
+    for command in sorted(standing.keys() - kept.keys()):
+        standing[command].delete()
+        record(project, GATE, "check.removed", run.pk, command=command)
+    for command, wanted in kept.items():
+        check = standing.get(command) or Check(project=project, command=command, by_person=False)
+        if check.pk is None or check.expect != wanted.expect:
+            check.expect, check.run_id = wanted.expect, run.pk
+            check.save()
+            record(project, GATE, "check.saved", run.pk, command=command, expect=check.expect)

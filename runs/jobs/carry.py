@@ -1,0 +1,61 @@
+"""The job that carries a run until it ends or waits."""
+
+import asyncio
+import logging
+import traceback
+from contextlib import suppress
+
+from django.db import DatabaseError, InterfaceError, OperationalError
+from django.db.models import QuerySet
+from procrastinate import JobContext
+
+from projects.workspace.store import Store
+from runs import lifecycle
+from runs.bridge import bridge
+from runs.engine.orchestrator import carry
+from runs.jobs.logs import current_run
+from runs.lifecycle import StaleClaim
+from runs.models import Run
+from runs.stretch import Machine, Stretch
+
+log = logging.getLogger(__name__)
+
+
+async def carry_run(context: JobContext, run_id: str) -> None:
+    current_run.set(run_id)
+    held = Run.objects.filter(pk=run_id, job_id=context.job.id, status=Run.Status.RUNNING)
+    machine: Machine = context.additional_context["machine"]
+    try:
+        while not await _try_to_carry(held, machine):
+            await asyncio.sleep(1)
+    except asyncio.CancelledError:
+        # If it was the run that was cancelled, the claim is gone and this does nothing.
+        with suppress(StaleClaim, DatabaseError):
+            await bridge(_hand_back, held)
+        raise
+
+
+async def _try_to_carry(held: QuerySet[Run], machine: Machine) -> bool:
+    """Returns False if the database was away. The next try starts from what is stored."""
+    try:
+        if run := await bridge(held.select_related("endpoint").first):
+            log.info("Taken up")
+            await carry(Stretch(run, machine, Store(run.project_id)))
+            log.info("Now %s", run.status)
+    except StaleClaim:
+        log.info("No longer this worker's")
+    except (OperationalError, InterfaceError) as error:
+        log.warning("The database is not answering (%s). Trying again.", type(error).__name__)
+        return False
+    except Exception as error:
+        # The error's text can quote a prompt or a row, so only its place is logged. The job
+        # ends without ending the run, which `recovery` counts as a crash.
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        log.error("%s in the engine\n%s", type(error).__name__, frames)
+    return True
+
+
+def _hand_back(held: QuerySet[Run]) -> None:
+    if run := held.first():
+        with lifecycle.claimed(run):
+            lifecycle.hand_to_worker(run)

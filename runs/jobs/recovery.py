@@ -1,0 +1,53 @@
+"""Finding runs that nobody is working on. Procrastinate never retries a dead worker's job."""
+
+import logging
+import random
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
+from procrastinate.contrib.django.models import ProcrastinateJob, ProcrastinateWorker
+
+from projects.access import ENGINE, locked
+from projects.events import record
+from runs import lifecycle
+from runs.models import Run
+from runs.protocol.endings import Reason
+
+MAX_CRASHES = 5
+log = logging.getLogger(__name__)
+
+
+def live_workers() -> QuerySet[ProcrastinateWorker]:
+    silence = timedelta(seconds=settings.AGENCY_WORKER_TIMEOUT)
+    return ProcrastinateWorker.objects.filter(last_heartbeat__gt=Now() - silence)
+
+
+def recover_runs() -> None:
+    alive = Q(status="todo") | Q(status="doing", worker__in=live_workers())
+    jobs = ProcrastinateJob.objects.filter(alive).values("id")
+    lost = Run.objects.filter(status=Run.Status.RUNNING).exclude(job_id__in=jobs)
+    for run_id, project_id in lost.values_list("id", "project_id"):
+        with locked(project_id) as project:
+            if (run := lost.filter(pk=run_id).first()) is None:
+                continue
+            log.warning("run=%s lost its worker", run_id)
+            _forget_job(run.job_id)
+            lifecycle.update(run, crashes=run.crashes + 1)
+            if run.crashes >= MAX_CRASHES:
+                reason = (
+                    f"Its worker stopped {MAX_CRASHES} times at the same step. "
+                    f"The worker's log has the cause, under run={run_id}."
+                )
+                lifecycle.fail(project, run, Reason.CRASHED, reason)
+            else:
+                # Spread out, so that a run which kills workers does not take the same others along.
+                lifecycle.hand_to_worker(run, delay=random.randint(0, 3 * (run.crashes - 1)))
+                record(project, ENGINE, "run.resumed", run_id, crashes=run.crashes)
+
+
+def _forget_job(job_id: int | None) -> None:
+    with connection.cursor() as cursor:  # Procrastinate's models are read-only.
+        cursor.execute("DELETE FROM procrastinate_jobs WHERE id = %s", [job_id])

@@ -1,0 +1,63 @@
+import asyncio
+import logging
+from pathlib import Path
+
+from django.conf import settings
+from procrastinate import App, PsycopgConnector
+from procrastinate.contrib.django.utils import connector_params
+
+from runs.bridge import bridge
+from runs.jobs.carry import carry_run
+from runs.jobs.recovery import recover_runs
+from runs.jobs.scratch import sweep
+from runs.lifecycle import JOB
+from runs.llm.models import Models
+from runs.operations.schedules import start_due_runs
+from runs.sandbox import Sandbox
+from runs.stretch import Machine, together
+
+log = logging.getLogger(__name__)
+
+
+async def work(sandbox: Sandbox, scratch: Path) -> None:
+    """Carry runs until cancelled, and then hand the unfinished ones back."""
+    machine = Machine(sandbox, Models(), scratch)
+    try:
+        await together([_take_jobs(machine), _keep_watch(scratch.parent)])
+    finally:
+        await machine.models.close()
+
+
+async def _take_jobs(machine: Machine) -> None:
+    # An app of its own, only for taking jobs. Deferring stays with Django's app and connection,
+    # where it is part of the transaction that asks for it.
+    while True:
+        app = App(connector=PsycopgConnector(kwargs=connector_params(), min_size=1, max_size=2))
+        app.task(name=JOB, pass_context=True)(carry_run)
+        try:
+            async with app.open_async():
+                await app.run_worker_async(
+                    concurrency=settings.AGENCY_WORKER_RUNS,
+                    additional_context={"machine": machine},
+                    install_signal_handlers=False,
+                    shutdown_graceful_timeout=0,
+                    delete_jobs="always",
+                    update_heartbeat_interval=settings.AGENCY_WORKER_TIMEOUT / 5,
+                    fetch_job_polling_interval=1,
+                    abort_job_polling_interval=1,
+                )
+        except Exception as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError from error
+            log.warning("The worker lost the database (%s).", type(error).__name__)
+        await asyncio.sleep(0.5)
+
+
+async def _keep_watch(scratch_root: Path) -> None:
+    while True:
+        for duty in (recover_runs, start_due_runs, lambda: sweep(scratch_root)):
+            try:
+                await bridge(duty)
+            except Exception as error:
+                log.warning("%s failed (%s).", duty.__name__, type(error).__name__)
+        await asyncio.sleep(settings.AGENCY_WORKER_TIMEOUT / 5)

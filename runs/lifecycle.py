@@ -1,0 +1,92 @@
+"""A run's changes of status. Each function expects the project's lock to be held."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.utils import timezone
+from procrastinate.contrib.django import app
+
+from projects.access import ENGINE, Actor, locked
+from projects.events import record
+from projects.models import Project
+from projects.operations.rules import learn_rules
+from runs.memory import remember
+from runs.models import Run
+from runs.protocol.endings import Reason
+
+JOB = "carry_run"
+
+
+class StaleClaim(Exception):
+    """The run has ended, or was given to another worker."""
+
+
+@contextmanager
+def claimed(run: Run) -> Iterator[Project]:
+    """The transaction for a worker's write. It also brings `run.last_message` up to date."""
+    with locked(run.project_id) as project:
+        held = Run.objects.filter(pk=run.pk, job_id=run.job_id, status=Run.Status.RUNNING)
+        found = list(held.values_list("last_message", flat=True))
+        if not found:
+            raise StaleClaim
+        run.last_message = found[0]
+        yield project
+
+
+def update(run: Run, **fields: object) -> None:
+    for name, value in fields.items():
+        setattr(run, name, value)
+    run.save(update_fields=list(fields))
+
+
+def start_next(project: Project) -> None:
+    """Start the oldest queued run, unless one is active."""
+    unfinished = project.runs.filter(status__in=Run.UNFINISHED)
+    run = unfinished.order_by("number").first()
+    if run and run.status == Run.Status.QUEUED:
+        base, merged = run.base or project.tree, run.merged or project.tree
+        update(run, base=base, merged=merged, started_at=timezone.now())
+        hand_to_worker(run)
+        record(project, ENGINE, "run.started", run.pk)
+
+
+def hand_to_worker(run: Run, delay: int = 0) -> None:
+    """Queue a new stretch. Its job becomes the claim, which shuts out every earlier one."""
+    job = app.configure_task(JOB, schedule_in={"seconds": delay} if delay else None)
+    job_id = job.defer(run_id=str(run.pk))
+    update(run, status=Run.Status.RUNNING, job_id=job_id, waiting_for="", question="", asked_at="")
+
+
+def wait(
+    project: Project, run: Run, what: Run.WaitingFor, question: str = "", asked_at: str = ""
+) -> None:
+    if run.unattended:
+        reason = f"The {what} needs a member's approval, and the run is unattended."
+        fail(project, run, Reason.NEEDS_PERSON, reason)
+        return
+    update(run, status=Run.Status.WAITING, waiting_for=what, question=question, asked_at=asked_at)
+    record(project, ENGINE, "run.waiting", run.pk, waiting_for=what, question=question)
+
+
+def fail(project: Project, run: Run, code: Reason, reason: str) -> None:
+    update(run, reason_code=code, reason=reason)
+    end(project, run, Run.Status.FAILED)
+
+
+def end(project: Project, run: Run, status: Run.Status, actor: Actor = ENGINE) -> None:
+    assurance = run.assurance if status == Run.Status.DELIVERED else ""
+    now = timezone.now()
+    update(run, status=status, assurance=assurance, waiting_for="", question="", ended_at=now)
+    if run.succeeded:
+        learn_rules(project, actor, run.rules, run.pk)
+    remember(run)
+    outcome = {"status": status, "assurance": assurance, "reason_code": run.reason_code}
+    record(project, actor, "run.ended", run.pk, **outcome)
+    start_next(project)
+
+
+def has_unheard_message(run: Run) -> bool:
+    """A run does not end, or ask for approval, while a person's word has reached no role."""
+    if run.last_message <= run.heard:
+        return False
+    return run.messages.filter(pk__gt=run.heard, question="").exists()

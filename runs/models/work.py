@@ -1,0 +1,127 @@
+"""The record of a run's work: its plan, envelopes, journal and evidence."""
+
+from django.db import models
+
+from runs.models.run import Run
+
+
+class Task(models.Model):
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        WORKING = "working"
+        ACCEPTED = "accepted"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="tasks", db_index=False)
+    number = models.PositiveSmallIntegerField()
+    intent = models.CharField(max_length=50)
+    goal = models.TextField()
+    depends_on = models.JSONField(default=list)
+    reviews = models.PositiveSmallIntegerField(null=True)
+    refactor = models.BooleanField(default=False)
+    produces = models.BooleanField()
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    attempt = models.PositiveSmallIntegerField(default=1)
+    reworks = models.PositiveSmallIntegerField(default=0, help_text="Send-backs do not count.")
+    base = models.CharField(max_length=40, blank=True, help_text="The files without its work.")
+    draft = models.CharField(max_length=40, blank=True, help_text="The files with its work.")
+    sender = models.CharField(max_length=50, default="scheduler", help_text="Who last sent it.")
+    findings = models.TextField(blank=True, help_text="Why it was last returned.")
+    delivery = models.JSONField(default=dict)
+    handoff = models.TextField(blank=True)
+    proof = models.JSONField(default=dict)
+    accepted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["run", "number"], name="task_once")]
+
+
+class Envelope(models.Model):
+    class Status(models.TextChoices):
+        OPEN = "open"
+        DONE = "done"
+        FAILED = "failed"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="envelopes", db_index=False)
+    # Its place in the run: a worker that takes the run over finds it here and does not repeat it.
+    task_number = models.PositiveSmallIntegerField(help_text="0 for the scheduler's.")
+    attempt = models.PositiveSmallIntegerField()
+    turn = models.PositiveSmallIntegerField()
+    role = models.CharField(max_length=50)
+
+    sender = models.CharField(max_length=50)
+    intent = models.CharField(max_length=50)
+    payload = models.JSONField()
+    provenance = models.JSONField()
+    deadline = models.PositiveIntegerField(help_text="Seconds of work, without waiting.")
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
+    tree = models.CharField(max_length=40, help_text="The files as the role has left them.")
+    closed_with = models.CharField(max_length=20, blank=True, help_text="A tool, or a reason code.")
+    result = models.JSONField(default=dict)
+    handoff = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["run", "task_number", "attempt", "turn", "role"], name="envelope_once"
+            )
+        ]
+
+
+class Entry(models.Model):
+    """One step of the journal. The step of a model call also carries what the call cost."""
+
+    pk = models.CompositePrimaryKey("envelope", "position")
+    envelope = models.ForeignKey(Envelope, models.CASCADE, related_name="entries", db_index=False)
+    position = models.PositiveIntegerField()
+    step = models.JSONField()
+    seconds = models.FloatField(default=0)
+
+    model = models.CharField(max_length=200, blank=True)
+    input_tokens = models.PositiveIntegerField(default=0)
+    cached_tokens = models.PositiveIntegerField(default=0)
+    output_tokens = models.PositiveIntegerField(default=0)
+    estimated = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["position"]
+
+
+class Evidence(models.Model):
+    """One check that the gate ran, and what it saw."""
+
+    class Purpose(models.TextChoices):
+        STANDING = "standing", "Standing check, with its earlier tests"
+        REVIEW = "review", "Reviewer's check"
+        REQUEST = "request", "Check that came with the request"
+        KEPT = "kept", "Kept check, with the new tests"
+        BEFORE = "before", "The same check before this run"
+        CONTROL = "control", "On a copy that is broken on purpose"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="evidence")
+    task_number = models.PositiveSmallIntegerField()
+    attempt = models.PositiveSmallIntegerField()
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    control = models.TextField(blank=True, help_text="What was broken, and how.")
+    command = models.TextField()
+    expect = models.TextField(blank=True)
+    tree = models.CharField(max_length=40)
+    key = models.UUIDField(db_index=True, help_text="A hash of files, command and environment.")
+
+    passed = models.BooleanField()
+    flaky = models.BooleanField(default=False)
+    reused = models.BooleanField(default=False)
+    exit_code = models.IntegerField(null=True)
+    stopped_by = models.CharField(max_length=10, blank=True)
+    output = models.TextField(blank=True)
+    seconds = models.FloatField()
+    screenshots = models.JSONField(default=dict, help_text="Git blob ids, by file name.")
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = "piece of evidence"

@@ -1,0 +1,1 @@
+"""What people do to runs. See `projects.operations` for the rules that operations follow."""

@@ -1,0 +1,95 @@
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+from uuid import UUID
+
+from projects.access import Actor, changing
+from projects.errors import Conflict, Refusal, checked_text
+from projects.events import record
+from projects.models import Project
+from projects.operations.checks import checked_command
+from projects.roles import registry
+from projects.text import shorten
+from runs.lifecycle import start_next
+from runs.models import Endpoint, Run, Schedule, Task
+from runs.operations.endpoints import default_endpoint
+from runs.protocol.routing import intents
+
+MAX_REQUEST = 100_000
+MAX_CHECKS = 20
+
+
+def start_run(
+    actor: Actor,
+    project: Project,
+    request: str = "",
+    *,
+    checks: Sequence[Mapping[str, str]] = (),
+    intent: str = "",
+    payload: Mapping[str, Any] | None = None,
+    metadata: Mapping[str, Any] | None = None,
+    unattended: bool = False,
+    continues: Run | None = None,
+    endpoint: Endpoint | None = None,
+    schedule: Schedule | None = None,
+) -> Run:
+    """Queue a request. It starts at once if the project has no active run."""
+    if intent and intent not in intents(registry()):
+        raise Refusal(f"No role has the intent {intent!r}. Use: {', '.join(intents(registry()))}.")
+    if len(checks) > MAX_CHECKS:
+        raise Refusal(f"A request has at most {MAX_CHECKS} checks.")
+    commands = [checked_command(check["command"], check.get("expect", "")) for check in checks]
+    required = not (continues or (intent and payload))
+    run = Run(
+        author=actor.name,
+        request=checked_text(request, "request", MAX_REQUEST, required=required),
+        checks=[{"command": command, "expect": expect} for command, expect in commands],
+        intent=intent,
+        inputs=_checked_json(payload, "payload", 1_000_000),
+        metadata=_checked_json(metadata, "metadata", 16_000),
+        unattended=unattended,
+        schedule=schedule,
+    )
+    with changing(actor, project) as project:
+        run.project, run.endpoint = project, endpoint or default_endpoint()
+        latest = project.runs.order_by("-number").values_list("number", flat=True).first()
+        run.number = (latest or 0) + 1
+        tasks = _take_over(run, continues.pk) if continues else []
+        run.save(force_insert=True)
+        Task.objects.bulk_create(tasks)
+        record(project, actor, "run.requested", run.pk, request=shorten(run.request, 200))
+        start_next(project)
+        run.refresh_from_db()
+    return run
+
+
+def _take_over(run: Run, earlier_id: UUID) -> list[Task]:
+    """Give a new run the plan and the draft of an unsuccessful one. Returns its unsaved tasks."""
+    earlier = run.project.runs.filter(pk=earlier_id).first()
+    if earlier is None or not earlier.ended or earlier.succeeded:
+        raise Conflict("Only a failed or cancelled run of this project can be continued.")
+    if earlier.adopted_by:
+        raise Conflict("This run's draft was adopted, so an ordinary request builds on it.")
+    said = [earlier.earlier, earlier.request, *map(str, earlier.messages.order_by("id"))]
+    if not run.request.strip():
+        run.request = said.pop(1)
+    run.continues, run.earlier = earlier, "\n\n".join(filter(None, said))
+    run.base, run.merged, run.rules = earlier.base, earlier.merged, earlier.rules
+    run.checks, run.inputs = run.checks or earlier.checks, run.inputs or earlier.inputs
+    run.intent = run.intent or earlier.intent
+    tasks = list(earlier.tasks.all())
+    if all(task.status == Task.Status.PENDING for task in tasks):
+        return []  # Nothing was paid for but the plan, and the new instructions may change it.
+    run.plan_approved = True
+    for task in tasks:
+        task.pk, task.run, task.attempt, task.reworks = None, run, 1, 0
+    return tasks
+
+
+def _checked_json(value: Mapping[str, Any] | None, name: str, limit: int) -> Mapping[str, Any]:
+    try:
+        text = json.dumps(value or {}, ensure_ascii=False, allow_nan=False)
+    except ValueError:
+        raise Refusal(f"The {name} holds a number that JSON cannot express.") from None
+    checked_text(text.replace("\\\\", "//").replace("\\u0000", "\0"), name, limit)
+    return value or {}

@@ -1,0 +1,94 @@
+"""Each event as one sentence, the same on the page and in the terminal."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from projects.models import Event
+from projects.text import shorten
+from runs.models import Evidence
+
+Tone = Literal["step", "detail", "good", "bad", "attention"]
+
+_PLAIN: dict[str, tuple[Tone, str]] = {
+    "project.created": ("step", "created the project"),
+    "project.changed": ("step", "changed the project's settings"),
+    "revision.created": ("detail", "committed {commit:.8}: {subject}"),
+    "check.saved": ("detail", "keeps the standing check {command}"),
+    "check.removed": ("attention", "removed the standing check {command}"),
+    "rule.saved": ("detail", "keeps the rule: {text}"),
+    "rule.removed": ("detail", "removed the rule: {text}"),
+    "memory.changed": ("detail", "edited a memory of the {role}"),
+    "memory.removed": ("detail", "removed a memory of the {role}"),
+    "schedule.added": ("step", "scheduled ({cron}): {request}"),
+    "schedule.removed": ("step", "removed the schedule for: {request}"),
+    "schedule.skipped": ("attention", "skipped a scheduled request. {reason}"),
+    "run.requested": ("step", "asked: {request}"),
+    "run.started": ("detail", "started the run"),
+    "run.planned": ("detail", "accepted a plan of {tasks} tasks"),
+    "run.message": ("attention", "said: {text}"),
+    "run.approved": ("good", "approved the {what}"),
+    "run.resumed": ("attention", "lost the run's worker, and handed the run to another"),
+    "run.adopted": ("attention", "adopted the draft as {commit:.8}, without the gate"),
+    "task.started": ("step", "started task {task}: {goal}"),
+    "task.accepted": ("good", "accepted task {task}"),
+    "envelope.sent": ("detail", "sent {intent} to the {role}"),
+    "model.failed": ("attention", "got no reply from the model. {error}"),
+}
+_TOLD = {
+    "message": "heard the person's message",
+    "no_call": "was reminded to call a tool",
+    "cut_off": "was cut off, and asked again",
+    "loop": "was warned that it is repeating itself",
+    "wrap_up": "was told to wrap up",
+}
+_CLOSED = {"plan": "planned", "reply": "replied", "deliver": "delivered", "verdict": "judged"}
+
+
+@dataclass(frozen=True)
+class Line:
+    tone: Tone
+    text: str  # It follows the event's actor: "coder" "delivered: …".
+
+
+def describe(event: Event) -> Line | None:
+    """None for an event that the next one makes clear."""
+    tone, text = _words(event.kind, event.data)
+    return Line(tone, shorten(text, 500)) if text else None
+
+
+def _words(kind: str, data: dict[str, Any]) -> tuple[Tone, str]:
+    match kind:
+        case "model.replied":
+            return "detail", data["text"] and f"wrote: {data['text']}"
+        case "tool.used":
+            outcome = data["outcome"] and f" → {data['outcome']}"
+            return "detail" if data["ok"] else "attention", data["call"] + outcome
+        case "role.told":
+            return "detail", _TOLD[data["cause"]]
+        case "envelope.closed":
+            verb = _CLOSED.get(data["closed_with"])
+            said = data["handoff"].removeprefix("Conclusions: ")
+            return "step" if verb else "bad", f"{verb or 'stopped'}: {said}"
+        case "task.returned":
+            count = f" (rework {data['rework']})" if data["rework"] else ""
+            return "bad", f"returned task {data['task']}{count}: {data['findings']}"
+        case "gate.checked":
+            what = data["command"] + f" and {data['checks'] - 1} more" * (data["checks"] > 1)
+            why = str(Evidence.Purpose(data["purpose"]).label).lower()
+            if data["failed"]:
+                return "bad", f"ran {what} ({why}): {data['failed']} failed"
+            return "good", f"ran {what} ({why}): passed"
+        case "gate.controlled":
+            tried = f"broke the changed code on purpose, in {data['functions']} place(s)"
+            if data["gaps"]:
+                return "attention", f"{tried}: {data['gaps']} gap(s) in the checks"
+            return "good", f"{tried}: the checks left no gap"
+        case "run.waiting":
+            wanted = data["question"] or f"approval of the {data['waiting_for']}"
+            return "attention", f"waits for a person: {wanted}"
+        case "run.ended":
+            detail = data["assurance"] or data["reason_code"]
+            good = data["status"] in ("delivered", "answered")
+            return "good" if good else "bad", f"ended the run: {data['status']} {detail}"
+    tone, template = _PLAIN[kind]
+    return tone, template.format(**data)

@@ -1,0 +1,60 @@
+"""The steps that a role's conversation is made of. The journal stores exactly these."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+
+class Prompt(BaseModel):
+    kind: Literal["prompt"] = "prompt"
+    system: str
+    user: str
+
+
+class Call(BaseModel):
+    id: str
+    name: str
+    arguments: str
+
+
+class Reply(BaseModel):
+    kind: Literal["reply"] = "reply"
+    text: str = ""
+    calls: list[Call] = []
+    cut_off: bool = False
+    echo: dict[str, Any] = {}  # Reasoning that the provider wants back, as it sent it.
+
+
+class ToolResult(BaseModel):
+    kind: Literal["result"] = "result"
+    call_id: str
+    text: str
+    fault: Literal["", "refused", "malformed", "plan"] = ""
+
+
+class Note(BaseModel):
+    """Something that the engine tells the role."""
+
+    kind: Literal["note"] = "note"
+    text: str
+    cause: Literal["message", "no_call", "cut_off", "loop", "wrap_up"]
+    heard: int = 0  # The last of the person's messages that it passes on.
+
+
+class FailedCall(BaseModel):
+    """A model call that gave no reply. It is on the bill, but no role sees it."""
+
+    kind: Literal["failure"] = "failure"
+    error: str
+
+
+Step = Prompt | Reply | ToolResult | Note | FailedCall
+_STEP: TypeAdapter[Step] = TypeAdapter(Annotated[Step, Field(discriminator="kind")])
+
+
+def load_step(stored: object) -> Step:
+    return _STEP.validate_python(stored)
+
+
+def dump_step(step: Step) -> dict[str, Any]:
+    return {"kind": step.kind, **step.model_dump(exclude_defaults=True)}

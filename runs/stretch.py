@@ -1,0 +1,75 @@
+"""One worker's hold on one run, from taking it up until it ends or waits."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
+from uuid import uuid4
+
+from projects.models import Project
+from projects.roles import Role, registry
+from projects.workspace.checkout import Checkout, remove
+from projects.workspace.store import Store
+from runs.bridge import bridge
+from runs.lifecycle import claimed
+from runs.llm.models import Models
+from runs.models import Run
+from runs.protocol.endings import Question
+from runs.sandbox import Sandbox
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Machine:
+    """What all the runs on one worker share."""
+
+    sandbox: Sandbox
+    models: Models
+    scratch: Path
+
+
+@dataclass
+class Stretch:
+    run: Run
+    machine: Machine
+    store: Store
+    registry: tuple[Role, ...] = field(default_factory=registry)
+    question: Question | None = None  # Once set, every role stops before its next model call.
+    merging: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def write(
+        self, change: Callable[Concatenate[Project, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run `change` in one transaction, if this worker still holds the run."""
+
+        def fenced() -> T:
+            with claimed(self.run) as project:
+                return change(project, *args, **kwargs)
+
+        return await bridge(fenced)
+
+    @asynccontextmanager
+    async def checkout(self) -> AsyncIterator[Checkout]:
+        """A folder that is made at its first use and gone afterwards."""
+        checkout = Checkout(self.store, self.machine.scratch / uuid4().hex)
+        try:
+            yield checkout
+        finally:
+            if checkout.folder.exists():
+                await bridge(remove, checkout.folder)
+
+
+async def together(jobs: Iterable[Awaitable[T]]) -> list[T]:
+    """Run side by side. The first error stops the rest, and is raised once they have stopped."""
+    tasks = [asyncio.ensure_future(job) for job in jobs]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        if unfinished := [task for task in tasks if not task.done()]:
+            for task in unfinished:
+                task.cancel()
+            await asyncio.gather(*unfinished, return_exceptions=True)

@@ -1,0 +1,30 @@
+"""Learning what the person wants, now or from earlier runs."""
+
+from runs.memory import recall
+from runs.protocol.endings import Question
+from runs.protocol.results import Filled
+from runs.tools.base import Desk, Tool
+
+
+class AskUser(Tool):
+    """Ask the person and wait. Only when a wrong guess would waste the work."""
+
+    name = "ask_user"
+    question: Filled
+
+    def apply(self, desk: Desk) -> str:
+        if desk.run.unattended:
+            return "Nobody is there to answer. Make a reasonable assumption, state it, and go on."
+        if answer := desk.run.messages.filter(asked_at=desk.place).first():
+            return answer.text
+        raise Question(self.question, desk.place)
+
+
+class Recall(Tool):
+    """Search earlier runs by keywords."""
+
+    name = "recall"
+    query: Filled
+
+    def apply(self, desk: Desk) -> str:
+        return recall(desk.run.project_id, self.query)

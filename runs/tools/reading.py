@@ -1,0 +1,116 @@
+import difflib
+import time
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from itertools import islice
+
+import regex
+
+from projects.errors import Refusal
+from projects.text import left_out, shorten
+from projects.workspace.store import FOLDER, LINK, File, is_binary
+from runs.protocol import payload
+from runs.protocol.arguments import Text
+from runs.tools.base import Desk, Tool
+
+READ_LIMIT = 24_000
+MAX_MATCHES = 80
+SEARCH_SECONDS = 10
+
+
+def existing(desk: Desk, raw: str) -> tuple[str, File]:
+    path, file = desk.store.locate(desk.tree, raw)
+    if file is None:
+        near = difflib.get_close_matches(path, desk.store.files(desk.tree), n=3)
+        raise Refusal(f"{path} does not exist." + f" Similar: {', '.join(near)}." * bool(near))
+    if file.mode == FOLDER:
+        names = shorten(", ".join(desk.store.entries(file.sha)), 2000)
+        raise Refusal(f"{path} is a folder. It holds: {names}")
+    return path, file
+
+
+def data_of(desk: Desk, path: str, file: File) -> bytes:
+    data = desk.store.data(file)
+    if file.mode == LINK:
+        raise Refusal(f"{path} is a link to {data.decode(errors='replace')}, and is not followed.")
+    return data
+
+
+class ReadFile(Tool):
+    """Read a text file, or its lines from start to end."""
+
+    name = "read_file"
+    path: Text
+    start: int = 1
+    end: int | None = None
+
+    def apply(self, desk: Desk) -> str:
+        data = self._data(desk)
+        lines = data.removeprefix(b"\xef\xbb\xbf").splitlines(keepends=True)
+        first = max(self.start, 1)
+        wanted = lines[first - 1 : self.end if self.end and self.end > 0 else None]
+        if not wanted:
+            return f"(No such lines: the file has {len(lines)}.)" if lines else "(An empty file.)"
+        text = b"".join(wanted).decode(errors="backslashreplace").replace("\r\n", "\n")
+        if len(text) <= READ_LIMIT:
+            return text
+        whole = text[: text.rfind("\n", 0, READ_LIMIT) + 1]
+        if not whole:
+            return text[:READ_LIMIT] + left_out(len(text) - READ_LIMIT, hint="use run to see more")
+        shown = whole.count("\n")
+        return whole + left_out(len(wanted) - shown, "lines", f"go on with start={first + shown}")
+
+    def _data(self, desk: Desk) -> bytes:
+        parts = {payload.FOLDER + name: text for name, text in desk.payload}
+        if self.path in parts:
+            return str(parts[self.path]).encode()
+        path, file = existing(desk, self.path)
+        data = data_of(desk, path, file)
+        if is_binary(data):
+            raise Refusal(f"{path} is binary or UTF-16 ({len(data):,} bytes). Use a command.")
+        return data
+
+
+class SearchFiles(Tool):
+    """Find lines that match a regular expression. Without a pattern, list the files."""
+
+    name = "search_files"
+    pattern: Text = ""
+    glob: Text = ""
+
+    def apply(self, desk: Desk) -> str:
+        files = {p: file for p, file in desk.store.files(desk.tree).items() if self._covers(p)}
+        try:
+            lines = self._matches(desk, files) if self.pattern else iter(files)
+            found = list(islice(lines, MAX_MATCHES + 1))
+        except TimeoutError:
+            raise Refusal(
+                "The search took too long. Simplify the pattern, or add a glob."
+            ) from None
+        if len(found) > MAX_MATCHES:
+            found[-1] = "There are more. Narrow the pattern or the glob."
+        return "\n".join(found) or "Nothing matches."
+
+    def _covers(self, path: str) -> bool:
+        glob = self.glob.removeprefix("./").replace("**/", "*").rstrip("/")
+        globs = (glob, f"*/{glob}", f"{glob}/*")
+        return glob in ("", ".") or any(fnmatchcase(path, each) for each in globs)
+
+    def _matches(self, desk: Desk, files: dict[str, File]) -> Iterator[str]:
+        try:
+            pattern = regex.compile(self.pattern, regex.MULTILINE)
+        except regex.error:
+            pattern = regex.compile(regex.escape(self.pattern))
+        deadline = time.monotonic() + SEARCH_SECONDS
+        for path, data in desk.store.stream(files):
+            text = "" if is_binary(data) else data.decode(errors="replace").replace("\r\n", "\n")
+            number, position = 1, 0
+            while position < len(text):
+                left = max(deadline - time.monotonic(), 0.001)
+                if not (match := pattern.search(text, position, timeout=left)):
+                    break
+                number += text.count("\n", position, match.start())
+                start = text.rfind("\n", 0, match.start()) + 1
+                position = text.find("\n", match.start()) + 1 or len(text)
+                yield f"{path}:{number}: {shorten(text[start:position], 200)}"
+                number += 1

@@ -1,0 +1,118 @@
+"""Each test process has a database and an `agency serve` of its own, and shares that database.
+
+Nothing is rolled back between tests: each makes its own users and projects.
+"""
+
+import os
+import shutil
+import tempfile
+from contextlib import ExitStack
+from itertools import count
+from pathlib import Path
+
+import django
+import pytest
+from hypothesis import settings
+
+from tests.support.model import ScriptedModel
+from tests.support.site import Project, Site, environment
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("tests.support")
+
+HOME = Path(tempfile.mkdtemp(prefix="agency-test-"))
+_names = count(1)
+
+
+def pytest_configure():
+    clean = environment(HOME, DJANGO_SETTINGS_MODULE="agency.settings")
+    os.environ.clear()
+    # Playwright's event loop runs in the tests' thread, which makes Django wary.
+    os.environ.update(clean, DJANGO_ALLOW_ASYNC_UNSAFE="1")
+    django.setup()
+
+
+def pytest_unconfigure():
+    shutil.rmtree(HOME, ignore_errors=True)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _no_skips_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _no_skips_in_ci((yield))
+
+
+def _no_skips_in_ci(report):
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def db():
+    """The ORM works in the test itself."""
+    from django.db import connection
+
+    from agency import postgres, startup
+
+    with postgres.running():
+        startup.prepare_database()
+        yield
+        connection.close()
+        connection.close_pool()
+
+
+@pytest.fixture(scope="session")
+def model_server():
+    server = ScriptedModel()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def model(model_server):
+    model_server.reset()
+    yield model_server
+    model_server.assert_complete()
+
+
+@pytest.fixture(scope="session")
+def site(db, model_server):
+    with Site(environment(HOME, **model_server.environment)) as running:
+        yield running
+    assert "Traceback" not in running.log and " ERROR" not in running.log, running.log
+
+
+@pytest.fixture
+def new_api(site):
+    """Makes a new user, and returns an API client of theirs with their `username`."""
+    from projects.operations.accounts import issue_token
+
+    def make(admin=False):
+        username = f"user{next(_names)}"
+        client = clients.enter_context(site.client(issue_token(username, admin=admin)))
+        client.username = username
+        return client
+
+    with ExitStack() as clients:
+        yield make
+
+
+@pytest.fixture
+def api(new_api):
+    return new_api()
+
+
+@pytest.fixture
+def project(api, model):
+    project = Project(api, f"Project {next(_names)}")
+    yield project
+    # A run left over from a failed test would use up the next test's replies.
+    for run in project.list("runs"):
+        if run["status"] in ("queued", "running", "waiting"):
+            api.post(f"runs/{run['id']}/cancel/")

@@ -1,0 +1,131 @@
+"""Real `agency` processes, and a client for their API."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx2
+
+AGENCY = str(Path(sys.executable).with_name("agency"))
+_SETTINGS = ("AGENCY_", "OPENAI_", "DATABASE_URL", "DJANGO_")
+
+
+def environment(home, **settings):
+    """This process's environment, with none of a developer's own settings."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(_SETTINGS)}
+    return {**inherited, "AGENCY_HOME": str(home), "AGENCY_SAMPLE_PAUSE": "0", **settings}
+
+
+def until(condition, seconds=60, what=""):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"timed out waiting for {what or condition}"
+        time.sleep(0.02)
+    return value
+
+
+class Process:
+    """`agency serve` or `agency worker`, ready when the constructor returns."""
+
+    def __init__(self, arguments, env, program=AGENCY):
+        home = Path(env["AGENCY_HOME"])
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.env, self.program = env, program
+        self.log_path = home / f"{arguments[0]}-{time.monotonic_ns()}.log"
+        with self.log_path.open("w") as log:
+            self.process = subprocess.Popen(
+                [program, *arguments], env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+        until(lambda: "Ctrl-C" in self.log or self.process.poll() is not None, 120)
+        assert self.process.poll() is None, self.log
+
+    @property
+    def log(self):
+        return self.log_path.read_text()
+
+    def stop(self, how=signal.SIGINT):
+        self.process.send_signal(how)
+        return self.process.wait(30)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        if self.process.poll() is None:
+            self.process.send_signal(signal.SIGCONT)
+            self.stop()
+
+
+class Site(Process):
+    def __init__(self, env, port=0, program=AGENCY):
+        super().__init__(["serve", "--port", str(port)], env, program)
+        self.url = re.search(r"http://[\d.:]+", self.log)[0]
+
+    def command(self, *arguments, **options):
+        return agency(self.env, *arguments, program=self.program, **options)
+
+    def client(self, token):
+        headers = {"Authorization": f"Bearer {token}"}
+        return httpx2.Client(base_url=f"{self.url}/api/v1/", headers=headers, timeout=60)
+
+
+def agency(env, *arguments, program=AGENCY, **options):
+    """Run one command to its end."""
+    options = {"stdin": subprocess.DEVNULL, "timeout": 120, **options}
+    return subprocess.run([program, *arguments], env=env, capture_output=True, text=True, **options)
+
+
+class Project:
+    """One project, through the REST API."""
+
+    def __init__(self, api, name="Test"):
+        self.api = api
+        self.slug = ok(api.post("projects/", json={"name": name})).json()["slug"]
+        self.path = f"projects/{self.slug}/"
+
+    def start(self, request="Do it.", **fields):
+        return ok(self.api.post(f"{self.path}runs/", json={"request": request, **fields})).json()
+
+    def wait(self, run, seconds=90):
+        """The run, once it has ended or waits for a person."""
+
+        def settled():
+            now = ok(self.api.get(f"runs/{run['id']}/")).json()
+            return now["status"] not in ("queued", "running") and now
+
+        return until(settled, seconds, "the run to settle")
+
+    def run(self, request="Do it.", **fields):
+        return self.wait(self.start(request, **fields))
+
+    def act(self, run, action, **fields):
+        return ok(self.api.post(f"runs/{run['id']}/{action}/", json=fields)).json()
+
+    def put(self, files):
+        for path, data in files.items():
+            ok(self.api.put(f"{self.path}files/{path}", content=data))
+
+    def read(self, path):
+        """A file of the head as bytes, or None."""
+        response = self.api.get(f"{self.path}files/{path}")
+        return None if response.status_code == 404 else ok(response).content
+
+    def add(self, what, **fields):
+        return ok(self.api.post(f"{self.path}{what}/", json=fields)).json()
+
+    def list(self, what, run=None):
+        url, items = f"runs/{run['id']}/{what}/" if run else f"{self.path}{what}/", []
+        while url:
+            page = ok(self.api.get(url)).json()
+            url, items = page["next"], items + page["results"]
+        return items
+
+
+def ok(response):
+    assert response.is_success, f"{response.status_code} {response.text}"
+    return response
