@@ -1,3 +1,64 @@
-from django.urls import URLPattern, URLResolver
+"""The addresses of the REST API, and of the health check."""
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from django.urls import include, path, re_path
+from drf_spectacular.renderers import OpenApiJsonRenderer2
+from drf_spectacular.views import SpectacularAPIView
+
+from projects.api import files, guidance, projects
+from projects.api.base import AlwaysJSON
+from projects.api.errors import unknown_address
+from runs.api import drafts, envelopes, events, evidence, runs, sample, schedules
+from runs.api.health import health
+
+project = [
+    path("", projects.OneProject.as_view()),
+    path("runs/", runs.Runs.as_view()),
+    path("files/", files.Files.as_view()),
+    path("files/<path:path>", files.OneFile.as_view()),
+    path("revisions/", projects.Revisions.as_view()),
+    path("checks/", guidance.Checks.as_view()),
+    path("checks/<int:id>/", guidance.OneCheck.as_view()),
+    path("rules/", guidance.Rules.as_view()),
+    path("rules/<int:id>/", guidance.OneRule.as_view()),
+    path("memories/", guidance.Memories.as_view()),
+    path("memories/<int:id>/", guidance.OneMemory.as_view()),
+    path("members/", projects.Members.as_view()),
+    path("events/", events.ProjectEvents.as_view()),
+    path("schedules/", schedules.Schedules.as_view()),
+    path("schedules/<int:id>/", schedules.OneSchedule.as_view()),
+]
+run = [
+    path("", runs.OneRun.as_view()),
+    path("cancel/", runs.Cancel.as_view()),
+    path("approve/", runs.Approve.as_view()),
+    path("adopt/", runs.Adopt.as_view()),
+    path("messages/", runs.Messages.as_view()),
+    path("events/", events.RunEvents.as_view()),
+    path("envelopes/", envelopes.Envelopes.as_view()),
+    path("envelopes/<int:envelope_id>/", envelopes.OneEnvelope.as_view()),
+    path("evidence/", evidence.AllEvidence.as_view()),
+    path(
+        "evidence/<int:evidence_id>/screenshots/<path:name>",
+        evidence.Screenshot.as_view(),
+        name="screenshot",
+    ),
+    path("files/", drafts.DraftFiles.as_view()),
+    path("files/<path:path>", drafts.DraftFile.as_view()),
+    path("diff/", drafts.Diff.as_view()),
+]
+schema = SpectacularAPIView.as_view(
+    renderer_classes=[OpenApiJsonRenderer2], content_negotiation_class=AlwaysJSON
+)
+version_1 = [
+    path("projects/", projects.Projects.as_view()),
+    path("projects/<str:slug>/", include(project)),
+    path("runs/<uuid:id>/", include(run)),
+    path("sample/", sample.Sample.as_view()),
+    path("schema/", schema),
+]
+
+urlpatterns = [
+    path("healthz", health),
+    path("api/v1/", include((version_1, "api"))),
+    re_path("^api/", unknown_address),
+]

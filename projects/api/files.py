@@ -1,0 +1,74 @@
+"""The workspace's files, as raw bytes."""
+
+from typing import NamedTuple
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from projects.api.base import ProjectView
+from projects.api.bodies import download
+from projects.api.paging import PathPages
+from projects.api.schema import BYTES, operation
+from projects.api.serializers import FileSerializer, SavedFileSerializer
+from projects.errors import Refusal
+from projects.operations.files import delete_file, put_file, read_file, tree_at
+from projects.workspace.paths import MAX_FILE_BYTES, clean_path
+from projects.workspace.store import LINK, RUNNABLE, Store
+
+_REVISION = OpenApiParameter("revision", description="A commit, or its start. Default: the head.")
+_KINDS = {RUNNABLE: "executable", LINK: "link"}
+
+
+class Listed(NamedTuple):
+    path: str
+    kind: str
+    blob: str
+
+
+def listing(store: Store, tree: str) -> list[Listed]:
+    files = store.files(tree).items()
+    return [Listed(path, _KINDS.get(file.mode, "file"), file.sha) for path, file in files]
+
+
+class Files(ProjectView):
+    serializer_class = FileSerializer
+    pagination_class = PathPages
+
+    @operation("list_files", gives=FileSerializer(many=True), parameters=[_REVISION])
+    def get(self, request: Request, slug: str) -> Response:
+        """Every file, in order of path."""
+        tree = tree_at(self.project, request.query_params.get("revision", ""))
+        return self.page(listing(Store(self.project.pk), tree))
+
+
+class OneFile(ProjectView):
+    serializer_class = SavedFileSerializer
+
+    @operation("get_file", gives=BYTES, parameters=[_REVISION])
+    def get(self, request: Request, slug: str, path: str) -> HttpResponse:
+        """A file's bytes. For a link, its target's name."""
+        tree = tree_at(self.project, request.query_params.get("revision", ""))
+        return download(read_file(self.project, tree, path), path)
+
+    @operation("put_file", {"application/octet-stream": OpenApiTypes.BINARY}, SavedFileSerializer)
+    def put(self, request: Request, slug: str, path: str) -> Response:
+        """Commit the body as this file, whatever its Content-Type."""
+        self._refuse_revision()
+        if path.endswith("/"):
+            raise Refusal(f"{path!r} names a folder. Add the file's name.")
+        project = put_file(self.actor, self.project, path, request.read(MAX_FILE_BYTES + 1))
+        return self.one({"path": clean_path(path), "revision": project.head})
+
+    @operation("delete_file", status=204)
+    def delete(self, request: Request, slug: str, path: str) -> Response:
+        """Commit the file's removal."""
+        self._refuse_revision()
+        delete_file(self.actor, self.project, path)
+        return Response(status=204)
+
+    def _refuse_revision(self) -> None:
+        if "revision" in self.request.query_params:
+            raise Refusal("Only the head can be changed. Leave out ?revision=.")

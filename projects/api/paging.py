@@ -1,0 +1,91 @@
+"""Lists as `{results, next}`. A cursor is the last key seen, so new rows shift no page."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+from rest_framework import serializers
+from rest_framework.pagination import BasePagination
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+
+def absolute(request: Request, path: str) -> str:
+    """Behind a proxy, only `AGENCY_URL` knows the site's public address."""
+    return settings.AGENCY_URL + path if settings.AGENCY_URL else request.build_absolute_uri(path)
+
+
+class Pages(BasePagination):
+    """Pages of rows, by the one unique whole number that the queryset is ordered by."""
+
+    SIZE, MAX_SIZE = 100, 1000
+    cursor = "cursor"
+    cursor_schema: dict[str, Any] = {"type": "integer", "minimum": 0}
+    cursor_help = "Where the page starts. Follow `next` instead of setting it."
+
+    def paginate_queryset(
+        self, queryset: QuerySet[Any, Any], request: Request, view: Any = None
+    ) -> list[Any]:
+        (order,) = map(str, queryset.query.order_by)
+        key, beyond = (order[1:], "lt") if order.startswith("-") else (order, "gt")
+        if (last := _number(request, self.cursor, min_value=0)) is not None:
+            queryset = queryset.filter(**{f"{key}__{beyond}": last})
+        return self._cut(queryset, request, lambda row: getattr(row, key))
+
+    def _cut(self, items: Any, request: Request, key: Callable[[Any], str]) -> list[Any]:
+        size = _number(request, "limit", min_value=1, max_value=self.MAX_SIZE) or self.SIZE
+        page = list(items[: size + 1])
+        self.next = None
+        if len(page) > size:
+            here = absolute(request, request.get_full_path())
+            self.next = replace_query_param(here, self.cursor, key(page[size - 1]))
+        return page[:size]
+
+    def get_paginated_response(self, data: Any) -> Response:
+        return Response({"results": data, "next": self.next})
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        link = {"type": "string", "format": "uri", "nullable": True}
+        properties = {"results": schema, "next": link}
+        return {"type": "object", "required": list(properties), "properties": properties}
+
+    def get_schema_operation_parameters(self, view: Any) -> list[dict[str, Any]]:
+        size = {"type": "integer", "minimum": 1, "maximum": self.MAX_SIZE, "default": self.SIZE}
+        parameters = [
+            (self.cursor, self.cursor_help, self.cursor_schema),
+            ("limit", "The most results on a page.", size),
+        ]
+        return [
+            {"name": name, "in": "query", "description": about, "schema": schema}
+            for name, about, schema in parameters
+        ]
+
+
+class EventPages(Pages):
+    cursor = "after"
+    cursor_help = "Only events with a higher number."
+
+
+class PathPages(Pages):
+    """Pages of anything that has a `path`, in that order."""
+
+    cursor_schema = {"type": "string"}
+
+    def paginate_queryset(
+        self, queryset: Iterable[Any], request: Request, view: Any = None
+    ) -> list[Any]:
+        last = request.query_params.get(self.cursor, "")
+        later = [item for item in queryset if item.path > last]
+        return self._cut(later, request, lambda item: item.path)
+
+
+def _number(request: Request, name: str, **limits: Any) -> int | None:
+    if name not in request.query_params:
+        return None
+    try:
+        number: int = serializers.IntegerField(**limits).run_validation(request.query_params[name])
+    except serializers.ValidationError as error:
+        raise serializers.ValidationError({name: error.detail}) from None
+    return number

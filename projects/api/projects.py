@@ -1,0 +1,63 @@
+"""Projects, their members and their revisions."""
+
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from projects.access import visible_projects
+from projects.api.base import ProjectView, View
+from projects.api.schema import operation
+from projects.api.serializers import (
+    MemberSerializer,
+    NewProject,
+    ProjectSerializer,
+    ProjectSettings,
+    RevisionSerializer,
+)
+from projects.operations.projects import create_project, update_project
+
+
+class Projects(View):
+    serializer_class = ProjectSerializer
+
+    @operation("list_projects", gives=ProjectSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The projects that you are a member of, newest first."""
+        return self.page(visible_projects(self.actor).order_by("-id"))
+
+    @operation("create_project", NewProject, ProjectSerializer, 201)
+    def post(self, request: Request) -> Response:
+        """Create a project that you own."""
+        return self.one(create_project(self.actor, **self.body(NewProject)), 201)
+
+
+class OneProject(ProjectView):
+    serializer_class = ProjectSerializer
+
+    @operation("get_project", gives=ProjectSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """One project."""
+        return self.one(self.project)
+
+    @operation("update_project", ProjectSettings, ProjectSerializer)
+    def patch(self, request: Request, slug: str) -> Response:
+        """Change its name, or what needs approval. The slug stays."""
+        changes = self.body(ProjectSettings, partial=True)
+        return self.one(update_project(self.actor, self.project, **changes))
+
+
+class Members(ProjectView):
+    serializer_class = MemberSerializer
+
+    @operation("list_members", gives=MemberSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """The project's members."""
+        return self.page(self.project.members.select_related("user").order_by("id"))
+
+
+class Revisions(ProjectView):
+    serializer_class = RevisionSerializer
+
+    @operation("list_revisions", gives=RevisionSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """Each commit that is, or was, the head, newest first."""
+        return self.page(self.project.revisions.order_by("-id"))

@@ -1,0 +1,43 @@
+"""What the OpenAPI description needs beyond the serializers."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+
+F = TypeVar("F", bound=Callable[..., Any])
+BYTES = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
+
+
+class ProblemSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField()
+    message = serializers.CharField()
+
+    def get_fields(self) -> dict[str, Any]:  # As an attribute it would hide DRF's own `fields`.
+        messages = serializers.ListField(child=serializers.CharField())
+        fields = serializers.DictField(child=messages, required=False)
+        return {**super().get_fields(), "fields": fields}
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    error = ProblemSerializer()
+
+
+class Schema(AutoSchema):
+    """Any operation can fail in the one error format."""
+
+    def _get_response_bodies(self, direction: Any = "response") -> Any:
+        error = self._get_response_for_code(ErrorSerializer, "4XX", ["application/json"])
+        error["description"] = "A refusal. `error.code` says which."
+        return {**super()._get_response_bodies(direction), "4XX": error}
+
+
+def operation(
+    name: str, takes: Any = None, gives: Any = None, status: int = 200, **more: Any
+) -> Callable[[F], F]:
+    """Describe a view's method. `name` becomes the function's name in a generated client."""
+    responses = gives if isinstance(gives, dict) else {status: gives}
+    return extend_schema(operation_id=name, request=takes, responses=responses, **more)

@@ -1,0 +1,83 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from projects.api.shapes import Input, Output, Text
+from projects.models import Check, Member, Memory, Project, Revision, Rule
+
+
+class NewProject(Input):
+    name = Text()
+
+
+class ProjectSettings(NewProject):
+    approve_plan = serializers.BooleanField()
+    approve_result = serializers.ChoiceField(Project.ResultApproval.choices)
+
+
+class NewCheck(Input):
+    command = Text()
+    expect = Text(required=False, allow_null=True)
+    seconds = serializers.IntegerField(required=False, allow_null=True)
+
+
+class Words(Input):
+    text = Text()
+
+
+class ProjectSerializer(Output):
+    class Meta:
+        model = Project
+        fields = [
+            "slug",
+            "name",
+            "head",
+            "approve_plan",
+            "approve_result",
+            "last_event",
+            "created_at",
+        ]
+
+
+class RevisionSerializer(Output):
+    class Meta:
+        model = Revision
+        fields = ["commit", "message", "author", "run_id", "created_at"]
+
+
+class CheckSerializer(Output):
+    class Meta:
+        model = Check
+        fields = ["id", "command", "expect", "seconds", "by_person", "run_id", "updated_at"]
+
+
+class RuleSerializer(Output):
+    class Meta:
+        model = Rule
+        fields = ["id", "text", "run_id", "created_at"]
+
+
+class MemorySerializer(Output):
+    class Meta:
+        model = Memory
+        fields = ["id", "role", "text", "accepted", "run_id", "created_at"]
+
+
+class MemberSerializer(Output):
+    username = serializers.CharField(source="user.username")
+    level = serializers.ChoiceField(Member.Level.labels, source="get_level_display")
+
+    class Meta:
+        model = Member
+        fields = ["id", "username", "level"]
+
+
+class FileSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField()
+    kind = serializers.ChoiceField(["file", "executable", "link"])
+    blob = serializers.CharField(help_text="Git's id of its bytes.")
+
+
+class SavedFileSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField()
+    revision = serializers.CharField(help_text="The head, which now holds the file.")

@@ -1,0 +1,57 @@
+"""What all serializers share: strict input, and output with null for what is absent."""
+
+from difflib import get_close_matches
+from typing import Any
+
+from rest_framework import serializers
+
+Fields = dict[str, serializers.Field[Any, Any, Any, Any]]
+
+
+class Text(serializers.CharField):
+    """A string exactly as it was sent. The operation judges its length and content."""
+
+    default_error_messages = {"invalid": "This must be a string."}
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(trim_whitespace=False, allow_blank=True, **options)
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        return super().run_validation("" if data is None and self.allow_null else data)
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return data
+
+
+class Input(serializers.Serializer[Any]):
+    """Refuses a field that it does not know: a misspelt `checks` must not drop a safeguard."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if unknown := [name for name in data if name not in self.fields]:
+            raise serializers.ValidationError({name: [self._hint(name)] for name in unknown[:20]})
+        return super().to_internal_value(data)
+
+    def _hint(self, name: str) -> str:
+        if close := get_close_matches(name[:100], list(self.fields), n=1):
+            return f"There is no such field. Did you mean {close[0]}?"
+        return f"There is no such field. This takes {', '.join(self.fields) or 'none'}."
+
+
+class Output(serializers.ModelSerializer[Any]):
+    """Every field is always there, and text that may be absent is null, never ""."""
+
+    def get_fields(self) -> Fields:
+        fields = super().get_fields()
+        for field in fields.values():
+            field.required = True
+            if isinstance(field, serializers.CharField | serializers.ChoiceField):
+                field.allow_null, field.allow_blank = field.allow_null or field.allow_blank, False
+        return fields
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        return {
+            name: None if value == "" and self.fields[name].allow_null else value
+            for name, value in super().to_representation(instance).items()
+        }

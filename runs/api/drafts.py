@@ -1,0 +1,50 @@
+"""A run's files, accepted or not."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from projects.api.bodies import download
+from projects.api.files import listing
+from projects.api.paging import PathPages
+from projects.api.schema import BYTES, operation
+from projects.api.serializers import FileSerializer
+from projects.models import EMPTY_TREE
+from projects.operations.files import read_file
+from projects.workspace.diff import diff
+from projects.workspace.store import Store
+from runs.api.runs import RunView
+from runs.api.serializers import DiffSerializer
+from runs.drafts import draft_of
+
+
+class DraftFiles(RunView):
+    serializer_class = FileSerializer
+    pagination_class = PathPages
+
+    @operation("list_draft_files", gives=FileSerializer(many=True))
+    def get(self, request: Request, id: UUID) -> Response:
+        """Every file as the run has left it. A run that never started has none."""
+        store = Store(self.run.project_id)
+        return self.page(listing(store, draft_of(self.run, store) or EMPTY_TREE))
+
+
+class DraftFile(RunView):
+    @operation("get_draft_file", gives=BYTES)
+    def get(self, request: Request, id: UUID, path: str) -> HttpResponse:
+        """A file's bytes, as the run has left it."""
+        tree = draft_of(self.run, Store(self.run.project_id)) or EMPTY_TREE
+        return download(read_file(self.run.project, tree, path), path)
+
+
+class Diff(RunView):
+    serializer_class = DiffSerializer
+    pagination_class = PathPages
+
+    @operation("get_diff", gives=DiffSerializer(many=True))
+    def get(self, request: Request, id: UUID) -> Response:
+        """What the run changed, file by file."""
+        store = Store(self.run.project_id)
+        return self.page(diff(store, self.run.base, draft_of(self.run, store)))

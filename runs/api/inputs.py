@@ -1,0 +1,51 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from projects.api.shapes import Input, Text
+
+
+class Command(Input):
+    command = Text()
+    expect = Text(required=False, allow_null=True)
+
+
+_COMMAND_SCHEMA = {
+    "type": "object",
+    "properties": {"command": {"type": "string"}, "expect": {"type": "string", "nullable": True}},
+    "required": ["command"],
+    "additionalProperties": False,
+}
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, _COMMAND_SCHEMA]})
+class CommandField(serializers.Field[Any, Any, Any, Any]):
+    def to_internal_value(self, data: Any) -> Any:
+        if not isinstance(data, str | dict):
+            raise serializers.ValidationError("A check is a command, or {command, expect?}.")
+        return Command().run_validation({"command": data} if isinstance(data, str) else data)
+
+
+class NewRun(Input):
+    request = Text(
+        required=False, help_text="Needed, unless the run continues one or has intent and payload."
+    )
+    checks = serializers.ListField(
+        child=CommandField(), required=False, help_text="They bind this run's result only."
+    )
+    intent = Text(required=False, allow_null=True, help_text="Skips the scheduler.")
+    payload = serializers.DictField(required=False, allow_null=True, help_text="For the roles.")
+    unattended = serializers.BooleanField(required=False, help_text="Never wait for a person.")
+    continues = serializers.UUIDField(
+        required=False, allow_null=True, help_text="A failed or cancelled run to carry on from."
+    )
+    metadata = serializers.DictField(
+        required=False, allow_null=True, help_text="Yours. It is returned, and no role sees it."
+    )
+
+
+class NewSchedule(Input):
+    request = Text()
+    cron = Text(help_text="Minute, hour, day, month and weekday, such as `0 8 * * MON`.")
+    time_zone = Text(help_text="Such as `Europe/Berlin`.")

@@ -1,0 +1,95 @@
+"""Starting, reading and steering runs."""
+
+from typing import Any
+from uuid import UUID
+
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from projects.api.base import ProjectView, View
+from projects.api.schema import operation
+from projects.api.serializers import Words
+from projects.errors import NotFound, Refusal
+from runs.api.inputs import NewRun
+from runs.api.serializers import MessageSerializer, RunDetailSerializer, RunSerializer
+from runs.models import Run
+from runs.operations.control import adopt_draft, approve_run, cancel_run, get_run, send_message
+from runs.operations.start import start_run
+
+
+class RunView(View):
+    """An address under `runs/{id}/`. An outsider is turned away before anything is read."""
+
+    serializer_class: Any = RunDetailSerializer
+    run: Run
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.run = get_run(self.actor, kwargs["id"])
+
+
+class Runs(ProjectView):
+    def get_serializer_class(self) -> type[RunSerializer]:
+        return RunDetailSerializer if self.request.method == "POST" else RunSerializer
+
+    @operation("list_runs", gives=RunSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """The project's runs, newest first."""
+        runs = self.project.runs.select_related("endpoint").prefetch_related("tasks")
+        return self.page(runs.defer("inputs", "earlier").order_by("-number"))
+
+    @operation("start_run", NewRun, RunDetailSerializer, 201)
+    def post(self, request: Request, slug: str) -> Response:
+        """Start a run. It is queued while the project has another."""
+        fields = self.body(NewRun)
+        if earlier := fields.get("continues"):
+            try:
+                fields["continues"] = get_run(self.actor, earlier)
+            except NotFound:
+                raise Refusal("The run named in `continues` does not exist.") from None
+        return self.one(start_run(self.actor, self.project, **fields), 201)
+
+
+class OneRun(RunView):
+    @operation("get_run", gives=RunDetailSerializer)
+    def get(self, request: Request, id: UUID) -> Response:
+        """Where a run stands, or how it ended."""
+        return self.one(self.run)
+
+
+class Cancel(RunView):
+    @operation("cancel_run", gives=RunDetailSerializer)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Stop a run. Its draft is kept."""
+        self.body()
+        return self.one(cancel_run(self.actor, self.run))
+
+
+class Approve(RunView):
+    @operation("approve_run", gives=RunDetailSerializer)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Approve the plan or the result that the run waits with."""
+        self.body()
+        return self.one(approve_run(self.actor, self.run))
+
+
+class Adopt(RunView):
+    @operation("adopt_draft", gives=RunDetailSerializer)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Make the draft of a failed or cancelled run the head, on your own authority."""
+        self.body()
+        return self.one(adopt_draft(self.actor, self.run))
+
+
+class Messages(RunView):
+    serializer_class = MessageSerializer
+
+    @operation("list_messages", gives=MessageSerializer(many=True))
+    def get(self, request: Request, id: UUID) -> Response:
+        """What people have said to the run, oldest first."""
+        return self.page(self.run.messages.order_by("id"))
+
+    @operation("send_message", Words, MessageSerializer, 201)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Answer the run's question, send its plan or result back, or speak to it as it works."""
+        return self.one(send_message(self.actor, self.run, **self.body(Words)), 201)

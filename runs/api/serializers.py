@@ -1,0 +1,155 @@
+"""How a run, its messages and its schedule read."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from projects.api.paging import absolute
+from projects.api.shapes import Output
+from projects.workspace.store import Store
+from runs.bill import bill_of, bills
+from runs.drafts import draft_of
+from runs.models import Message, Run, Schedule, Task
+from runs.protocol.proof import Proof
+
+
+def _strings(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), **options)
+
+
+class UsageSerializer(serializers.Serializer[Any]):
+    calls = serializers.IntegerField()
+    tokens = serializers.IntegerField(help_text="Input plus output.")
+    input_tokens = serializers.IntegerField(help_text="Cached ones included.")
+    cached_tokens = serializers.IntegerField()
+    output_tokens = serializers.IntegerField()
+    seconds = serializers.FloatField(help_text="Spent in model calls.")
+    estimated = serializers.BooleanField(help_text="The model reported no usage for some call.")
+
+
+class BillSerializer(UsageSerializer):
+    by_role = serializers.DictField(child=UsageSerializer())
+
+
+class RequestCheckSerializer(serializers.Serializer[Any]):
+    command = serializers.CharField()
+    expect = serializers.SerializerMethodField()
+
+    def get_expect(self, check: dict[str, str]) -> str | None:
+        return check["expect"] or None
+
+
+class TaskSerializer(Output):
+    id = serializers.IntegerField(source="number")
+    depends_on = serializers.ListField(child=serializers.IntegerField())
+
+    class Meta:
+        model = Task
+        fields = [
+            *("id", "intent", "goal", "depends_on", "reviews", "refactor"),
+            *("status", "attempt", "reworks", "findings", "handoff"),
+        ]
+
+
+class ChangeSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField()
+    status = serializers.ChoiceField(["added", "changed", "deleted"])
+
+
+class DiffSerializer(ChangeSerializer):
+    added = serializers.IntegerField()
+    removed = serializers.IntegerField()
+    lines = _strings(help_text="Unified hunks, without line ends.")
+    note = serializers.SerializerMethodField(help_text="Why there are no lines.")
+
+    def get_note(self, diff: Any) -> str | None:
+        return diff.note or None
+
+
+class RunsSerializer(serializers.ListSerializer[Any]):
+    def to_representation(self, data: Sequence[Run]) -> list[Any]:  # type: ignore[override]
+        self.context["bills"] = bills(run.pk for run in data)
+        return super().to_representation(data)
+
+
+class RunSerializer(Output):
+    project = serializers.CharField(source="project.slug")
+    checks = RequestCheckSerializer(many=True)
+    metadata = serializers.DictField()
+    continues = serializers.UUIDField(source="continues_id", allow_null=True)
+    schedule = serializers.IntegerField(source="schedule_id", allow_null=True)
+    assurance = serializers.ChoiceField(["verified", "reviewed"], allow_null=True)
+    not_proven = _strings(source="proven.not_proven")
+    warnings = _strings(source="proven.warnings")
+    proof = serializers.SerializerMethodField()
+    bill = serializers.SerializerMethodField()
+    tasks = TaskSerializer(many=True)
+    recorded = serializers.BooleanField(source="endpoint.recorded", help_text="It is the sample.")
+    url = serializers.SerializerMethodField(help_text="Its page.")
+
+    class Meta:
+        model = Run
+        list_serializer_class = RunsSerializer
+        fields = [
+            *("id", "number", "project", "author", "request", "checks", "intent", "unattended"),
+            *("continues", "schedule", "metadata", "status", "waiting_for", "question"),
+            *("assurance", "not_proven", "reason_code", "reason", "warnings", "reply", "revision"),
+            *("bill", "proof", "tasks", "recorded", "adopted_by", "url"),
+            *("created_at", "started_at", "ended_at"),
+        ]
+
+    @extend_schema_field(serializers.DictField(allow_null=True))
+    def get_proof(self, run: Run) -> dict[str, Any] | None:
+        if not run.proof:  # An empty `Proof` would read as one with nothing unproven.
+            return None
+        return _with_nulls(run.proven)
+
+    @extend_schema_field(BillSerializer)
+    def get_bill(self, run: Run) -> Any:
+        known = self.context.get("bills")
+        return _BILL.to_representation(bill_of(run.pk) if known is None else known[run.pk])
+
+    def get_url(self, run: Run) -> str:
+        return absolute(self.context["request"], run.get_absolute_url())
+
+
+_BILL = BillSerializer()
+
+
+def _with_nulls(proof: Proof) -> dict[str, Any]:
+    def plain(item: Any) -> Any:
+        return {k: None if v == "" else v for k, v in item.items()} if type(item) is dict else item
+
+    return {name: list(map(plain, items)) for name, items in proof.model_dump().items()}
+
+
+class RunDetailSerializer(RunSerializer):
+    payload = serializers.DictField(source="inputs")
+    files = serializers.SerializerMethodField(help_text="What the run has changed so far.")
+
+    class Meta(RunSerializer.Meta):
+        fields = [*RunSerializer.Meta.fields, "payload", "files"]
+
+    @extend_schema_field(ChangeSerializer(many=True))
+    def get_files(self, run: Run) -> list[dict[str, str]]:
+        store = Store(run.project_id)
+        return [
+            {"path": path, "status": "added" if not old else "changed" if new else "deleted"}
+            for path, (old, new) in store.changes(run.base, draft_of(run, store)).items()
+        ]
+
+
+class MessageSerializer(Output):
+    class Meta:
+        model = Message
+        fields = ["id", "author", "text", "question", "created_at"]
+
+
+class ScheduleSerializer(Output):
+    author = serializers.CharField(source="author.username", allow_null=True)
+
+    class Meta:
+        model = Schedule
+        fields = ["id", "request", "cron", "time_zone", "author", "next_due"]
