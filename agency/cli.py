@@ -1,46 +1,92 @@
 """The `agency` command. Its own commands are Django management commands, and Django's work too."""
 
+import gc
 import os
+import signal
 import sys
+from difflib import get_close_matches
+from io import TextIOWrapper
 
-from agency import postgres
 from agency.home import StartupError
+from agency.terminal.signals import Stopped
+from agency.terminal.text import harmless
 from projects.errors import Refusal
 
 USAGE = """\
 usage: agency COMMAND [--help]
 
-  serve    Start the database, the web pages and a worker.
-  worker   Start one more worker.
-  run      Carry out one request in the terminal.
-  demo     Play the recorded sample in the terminal.
-  token    Print a new API token for a user.
-  doctor   Test the database, the sandbox and the model.
+Start
+  serve                  Start the database, the web pages and a worker.
+  worker                 Start one more worker.
+  run PROJECT REQUEST    Carry out one request in the terminal.
+  demo                   Play the recorded sample. It needs no key.
+
+Look (N is a run's number in its project)
+  list [PROJECT]         List the projects, or one project's runs.
+  show PROJECT [N]       Show a run's result, or what it waits for.
+  watch PROJECT [N]      Follow a run live.
+
+Steer
+  say PROJECT N TEXT     Answer a run, send its work back, or add a word.
+  approve PROJECT N      Approve its plan or result.
+  cancel PROJECT N       Cancel it. `run PROJECT --continue N` goes on.
+  adopt PROJECT N        Accept a failed or cancelled run's draft yourself.
+
+Set up
+  approvals PROJECT      Show or set what a person must approve.
+  schedule ACTION ...    Add, list or remove requests that repeat.
+  token USER             Print a new API token for a user.
+  doctor                 Test the database, the sandbox and the model.
 """
 
 
 def main() -> None:
-    if sys.argv[1:] in ([], ["-h"], ["--help"]):
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:], "--help"]
+    if not arguments or arguments[0] in ("-h", "--help"):
         sys.stdout.write(USAGE)
         return
-    os.environ["DJANGO_SETTINGS_MODULE"] = "agency.settings"
-    from django.core.management import execute_from_command_line
+    if arguments == ["--version"]:
+        from importlib.metadata import version
 
+        print(version("agency"))
+        return
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every terminal's encoding has every letter.
     try:
-        with postgres.running():
-            try:
-                execute_from_command_line()
-            finally:
-                _close_database()
+        _execute(arguments[0], arguments[1:])
     except (StartupError, Refusal) as error:
-        sys.exit(str(error))
-    except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(harmless(str(error)))
+    except KeyboardInterrupt as stop:
+        sys.exit(128 + (stop.number if isinstance(stop, Stopped) else signal.SIGINT))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes once more as it exits.
+        sys.exit(128 + signal.SIGPIPE)
 
 
-def _close_database() -> None:
-    from django.db import connections
+def _execute(name: str, arguments: list[str]) -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "agency.settings"
+    # Imports make many objects and no garbage, so collecting among them only costs time.
+    gc.disable()
+    import django
+    from django.core.management import get_commands, load_command_class
 
-    for connection in connections.all(initialized_only=True):
-        connection.close()
-        connection.close_pool()  # type: ignore[attr-defined]
+    django.setup()
+    commands = get_commands()
+    if name not in commands:
+        close = get_close_matches(name, [own for own in commands if commands[own] == "agency"], 1)
+        guess = f" Did you mean {close[0]}?" if close else ""
+        print(f"There is no command {name!r}.{guess}\n\n{USAGE}", end="", file=sys.stderr)
+        sys.exit(2)
+    command = load_command_class(commands[name], name)
+    gc.freeze()
+    gc.enable()
+
+    if commands[name] == "agency" or {"-h", "--help"} & set(arguments):
+        command.run_from_argv(["agency", name, *arguments])
+    else:
+        from agency.startup import database
+
+        with database():
+            command.run_from_argv(["agency", name, *arguments])

@@ -5,17 +5,16 @@ import signal
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import uvloop
 from django.conf import settings
 
 from agency.home import StartupError
 from agency.programs import bubblewrap
+from agency.terminal.signals import Stopped, stop_signals
 from runs.jobs.scratch import scratch_folder
 from runs.sandbox import Sandbox, SandboxError
-
-T = TypeVar("T")
 
 
 @contextmanager
@@ -32,16 +31,26 @@ def workshop() -> Iterator[tuple[Sandbox, Path]]:
         yield sandbox, scratch
 
 
-def run_until_signal(main: Coroutine[Any, Any, T]) -> T | None:
-    """Ctrl-C, SIGTERM or a closed terminal cancels `main` once, so that it can clean up."""
+def run_until_signal(main: Coroutine[Any, Any, object]) -> None:
+    """A stop signal cancels `main` once, and `Stopped` is raised when it has cleaned up."""
+    received: list[int] = []
 
-    async def supervise() -> T | None:
-        task = asyncio.ensure_future(main)
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-                loop = asyncio.get_running_loop()
-                loop.add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+    async def supervise() -> None:
+        task, loop = asyncio.ensure_future(main), asyncio.get_running_loop()
+
+        def stop(number: int, frame: object) -> None:
+            if not received:
+                received.append(number)
+                loop.call_soon_threadsafe(task.cancel)
+
+        before = {number: signal.signal(number, stop) for number in stop_signals()}
         await asyncio.wait([task])
-        return None if task.cancelled() else task.result()
+        if not received:  # Otherwise `stop` stays, so a second Ctrl-C cannot break the clean-up.
+            for number, handler in before.items():
+                signal.signal(number, handler)
+        if not task.cancelled():
+            task.result()
 
-    return uvloop.run(supervise())
+    uvloop.run(supervise())
+    if received:
+        raise Stopped(received[0])

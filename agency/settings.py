@@ -3,37 +3,26 @@
 import os
 from urllib.parse import urlsplit
 
-import dj_database_url
 import django_stubs_ext
 
-from agency import postgres
-from agency.home import StartupError, home, secret_key
+from agency.environment import database, number, web_address
+from agency.home import home, secret_key
 
 django_stubs_ext.monkeypatch()
 
 
-def _number(name: str, default: float) -> float:
-    text = os.environ.get(name) or str(default)
-    try:
-        if float(text) >= 0:
-            return float(text)
-    except ValueError:
-        pass
-    raise StartupError(f"{name} must be a number that is not negative, not {text!r}.")
-
-
 AGENCY_HOME = home()
-AGENCY_URL = os.environ.get("AGENCY_URL", "").rstrip("/")
+AGENCY_URL = web_address("AGENCY_URL").rstrip("/")
 AGENCY_MODEL = os.environ.get("AGENCY_MODEL", "").strip()
-OPENAI_BASE_URL = os.environ.get("OPENAI_BASE_URL", "").strip()
+OPENAI_BASE_URL = web_address("OPENAI_BASE_URL")
 OPENAI_API_KEY = os.environ.get("OPENAI_API_KEY", "").strip()
-AGENCY_CALL_SECONDS = _number("AGENCY_CALL_SECONDS", 1800)
-AGENCY_COMMAND_SECONDS = _number("AGENCY_COMMAND_SECONDS", 300)
-AGENCY_CONTROL_SECONDS = _number("AGENCY_CONTROL_SECONDS", 180)
-AGENCY_SAMPLE_PAUSE = _number("AGENCY_SAMPLE_PAUSE", 0.4)
-AGENCY_SANDBOX_SLOTS = int(_number("AGENCY_SANDBOX_SLOTS", 0))
-AGENCY_WORKER_RUNS = int(_number("AGENCY_WORKER_RUNS", 256))
-AGENCY_WORKER_TIMEOUT = _number("AGENCY_WORKER_TIMEOUT", 10)
+AGENCY_CALL_SECONDS = number("AGENCY_CALL_SECONDS", 1800, least=0.1)
+AGENCY_COMMAND_SECONDS = number("AGENCY_COMMAND_SECONDS", 300, least=0.1)
+AGENCY_CONTROL_SECONDS = number("AGENCY_CONTROL_SECONDS", 180)
+AGENCY_SAMPLE_PAUSE = number("AGENCY_SAMPLE_PAUSE", 0.4)
+AGENCY_SANDBOX_SLOTS = int(number("AGENCY_SANDBOX_SLOTS", 0))
+AGENCY_WORKER_RUNS = int(number("AGENCY_WORKER_RUNS", 256, least=1))
+AGENCY_WORKER_TIMEOUT = number("AGENCY_WORKER_TIMEOUT", 10, least=0.1)
 
 SECRET_KEY = secret_key()
 DEBUG = False
@@ -82,7 +71,8 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {"default": dj_database_url.parse(postgres.database_url(), conn_health_checks=True)}
+_database, AGENCY_DATABASE_FAULT = database()
+DATABASES = {"default": _database}
 DATABASES["default"].setdefault("OPTIONS", {}).update(
     pool={"min_size": 1, "max_size": 12, "timeout": 30},
     # A process that is paused inside a transaction must not keep a project locked.
@@ -98,6 +88,30 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["projects.api.auth.BearerToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "projects.api.paging.Pages",
+    "DEFAULT_SCHEMA_CLASS": "projects.api.schema.Schema",
+    "DEFAULT_METADATA_CLASS": None,
+    "EXCEPTION_HANDLER": "projects.api.errors.handle_error",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Agency",
+    "VERSION": "1",
+    "SERVE_AUTHENTICATION": [],
+    "SERVE_INCLUDE_SCHEMA": False,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "ENUM_NAME_OVERRIDES": {
+        "RunStatus": "runs.models.Run.Status",
+        "TaskStatus": "runs.models.Task.Status",
+        "EnvelopeStatus": "runs.models.Envelope.Status",
+        "ChangeStatus": ["added", "changed", "deleted"],
+    },
+}
 
 TIME_ZONE = "UTC"
 STATIC_URL = "/static/"

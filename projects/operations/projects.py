@@ -1,10 +1,10 @@
 from itertools import count
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.utils.text import slugify
 
 from projects.access import Actor, Level, changing, visible_projects
-from projects.errors import Conflict, Refusal, checked_text
+from projects.errors import Conflict, NotFound, Refusal, checked_text
 from projects.events import record
 from projects.models import Project
 
@@ -28,14 +28,26 @@ def create_project(actor: Actor, name: str) -> Project:
 
 
 def find_or_create_project(actor: Actor, name: str) -> Project:
-    """The project with this slug, or else this name, or else a new one."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        # Two who name the same new project at once must get one project.
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('find_or_create_project'))")
+        try:
+            return find_project(actor, name)
+        except NotFound:
+            return create_project(actor, name)
+
+
+def find_project(actor: Actor, name: str) -> Project:
+    """The project with this slug, or else this name."""
     name = checked_text(name, "name", 100).strip()
     projects = visible_projects(actor)
     found = list(projects.filter(slug=name)) or list(projects.filter(name__iexact=name))
     if len(found) > 1:
         slugs = ", ".join(project.slug for project in found)
         raise Conflict(f"Several projects are named {name!r}. Use one of these: {slugs}.")
-    return found[0] if found else create_project(actor, name)
+    if not found:
+        raise NotFound(f"There is no project named {name!r}.")
+    return found[0]
 
 
 def update_project(

@@ -15,14 +15,26 @@ class NoEndpoint(Conflict):
     code = "no_endpoint"
 
 
-def endpoint_from_environment() -> Endpoint | None:
-    """Store the endpoint that this process's settings name, so that any worker can use it."""
+def configured_endpoint() -> Endpoint | None:
+    """The endpoint that this process's settings name, unsaved."""
     if not settings.AGENCY_MODEL or not (settings.OPENAI_BASE_URL or settings.OPENAI_API_KEY):
         return None
-    endpoint, _ = Endpoint.objects.update_or_create(
+    return Endpoint(
+        kind=Endpoint.Kind.CHAT,
         base_url=settings.OPENAI_BASE_URL or "https://api.openai.com/v1",
         model=settings.AGENCY_MODEL,
-        defaults={"kind": Endpoint.Kind.CHAT, "sealed_key": seal(settings.OPENAI_API_KEY)},
+        sealed_key=seal(settings.OPENAI_API_KEY),
+    )
+
+
+def endpoint_from_environment() -> Endpoint | None:
+    """Store the endpoint that this process's settings name, so that any worker can use it."""
+    if (named := configured_endpoint()) is None:
+        return None
+    endpoint, _ = Endpoint.objects.update_or_create(
+        base_url=named.base_url,
+        model=named.model,
+        defaults={"kind": named.kind, "sealed_key": named.sealed_key},
     )
     return endpoint
 

@@ -2,18 +2,20 @@ import asyncio
 import logging
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from ipaddress import ip_address
 from typing import Any
 
 import uvicorn
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandParser
+from django.core.management.base import CommandParser
 from django.db import connection
 
 from agency.home import StartupError
 from agency.services import run_until_signal, workshop
-from agency.startup import adopt_endpoint, prepare_database
+from agency.startup import adopt_endpoint, database, prepare_database
+from agency.terminal.command import AgencyCommand
+from agency.terminal.signals import Stopped
 from projects.listener import listen
 from projects.operations.accounts import setup_code
 from runs.jobs.worker import work
@@ -21,9 +23,8 @@ from runs.operations.endpoints import NoEndpoint, default_endpoint
 from runs.stretch import together
 
 
-class Command(BaseCommand):
+class Command(AgencyCommand):
     help = "Start the database, the web pages and a worker."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
@@ -31,7 +32,7 @@ class Command(BaseCommand):
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         logging.getLogger("runs").setLevel(logging.INFO)
-        with _bind(host, port) as door:
+        with _bind(host, port) as door, database():
             address, port = door.getsockname()[:2]
             if ip_address(address).is_loopback:
                 settings.ALLOWED_HOSTS.append(f"[{host}]" if ":" in host else host)
@@ -39,8 +40,7 @@ class Command(BaseCommand):
                 settings.ALLOWED_HOSTS.append("*")  # Nothing says what others call this machine.
             prepare_database()
             adopt_endpoint()
-            with workshop() as (sandbox, scratch):
-                door.listen(2048)
+            with workshop() as (sandbox, scratch), suppress(Stopped):
                 name = "localhost" if ip_address(address).is_unspecified else host
                 _greet(
                     settings.AGENCY_URL or f"http://{f'[{name}]' if ':' in name else name}:{port}"
@@ -56,10 +56,11 @@ def _bind(host: str, port: int) -> socket.socket:
     door.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
         door.bind((host, port))
-    except (OSError, OverflowError) as error:
+        door.listen(2048)  # Until it listens, a second server could bind the same port.
+    except (OSError, OverflowError, TypeError) as error:
         door.close()
         raise StartupError(
-            f"Cannot listen on {host}:{port}: {error}. Try another --port."
+            f"Cannot listen on {host}:{port}: {error}. Try another --port or --host."
         ) from None
     return door
 

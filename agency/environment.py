@@ -1,0 +1,54 @@
+"""Reading settings from the environment, with a message that names any faulty one."""
+
+import math
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from agency import postgres
+from agency.home import StartupError
+
+
+def number(name: str, default: float, least: float = 0) -> float:
+    text = os.environ.get(name) or str(default)
+    try:
+        if least <= float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise StartupError(f"{name} must be a number, {least} or more, not {text!r}.")
+
+
+def web_address(name: str) -> str:
+    text = os.environ.get(name, "").strip()
+    try:
+        parts = urlsplit(text)
+        if not text or (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
+            return text
+    except ValueError:
+        pass
+    raise StartupError(f"{name} must be an address that starts with http:// or https://.")
+
+
+def database() -> tuple[dict[str, Any], str]:
+    """Django's settings for the database, and why they are unusable, if they are.
+
+    The fault is raised when the database is opened, so that `agency doctor` can test the rest.
+    """
+    engine = "django.db.backends.postgresql"
+    # The parser's own message can quote the password.
+    fault = (
+        "DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:5432/NAME, with any special "
+        "characters percent-encoded. Without it, Agency runs a database of its own."
+    )
+    try:
+        parsed = dj_database_url.parse(postgres.database_url(), conn_health_checks=True)
+        if parsed["ENGINE"] == engine and parsed["NAME"]:
+            return dict(parsed), ""
+    except StartupError as error:
+        fault = str(error)
+    except ValueError:
+        pass
+    return {"ENGINE": engine, "NAME": "unusable"}, fault

@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from agency.terminal.addresses import add_run, find_run
+from agency.terminal.command import DatabaseCommand
+from agency.terminal.follow import note_if_no_worker
+from agency.terminal.screen import out
+from projects.access import TERMINAL
+from runs.operations.control import approve_run
+
+
+class Command(DatabaseCommand):
+    help = "Approve the plan or the result that a run waits with."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_run(parser)
+
+    def handle(self, *, project: str, number: int, **options: Any) -> None:
+        run = find_run(project, number)
+        what = run.waiting_for
+        approve_run(TERMINAL, run)
+        out.say(f"Approved the {what} of run {number}.")
+        note_if_no_worker(run)

@@ -1,0 +1,20 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from agency.terminal.addresses import add_run, find_run
+from agency.terminal.command import DatabaseCommand
+from agency.terminal.screen import out
+from projects.access import TERMINAL
+from runs.operations.control import cancel_run
+
+
+class Command(DatabaseCommand):
+    help = "Cancel a run. Its draft is kept."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_run(parser)
+
+    def handle(self, *, project: str, number: int, **options: Any) -> None:
+        cancel_run(TERMINAL, find_run(project, number))
+        out.say(f"Run {number} is cancelled.")

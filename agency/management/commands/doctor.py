@@ -1,0 +1,114 @@
+import asyncio
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+
+from agency import startup
+from agency.home import StartupError
+from agency.services import workshop
+from agency.terminal.command import AgencyCommand
+from agency.terminal.screen import out
+from projects.errors import Refusal
+from runs.jobs.recovery import live_workers
+from runs.llm.exchange import Ask, ModelError
+from runs.llm.models import Models
+from runs.models import Endpoint
+from runs.operations.endpoints import HOW_TO_SET_UP, configured_endpoint
+from runs.protocol.steps import Prompt
+
+_SECONDS = 60
+_PING = Ask(
+    "doctor",
+    [Prompt(system="You are the doctor.", user="Call the tool `ready`.")],
+    [
+        {
+            "name": "ready",
+            "description": "Say that you are ready.",
+            "parameters": {"type": "object", "properties": {}},
+        }
+    ],
+)
+_CURES = {
+    ("HTTP 401", "HTTP 403"): "Check OPENAI_API_KEY.",
+    ("HTTP 404",): "Check AGENCY_MODEL, and OPENAI_BASE_URL, which usually ends in /v1.",
+    ("HTTP 402", "HTTP 429"): "Check the account's credit and rate limits.",
+    ("HTTP 5",): "The fault is at the provider. Try again later.",
+    ("HTTP 4",): "Check that AGENCY_MODEL names a chat model that can call tools.",
+    ("",): "Check OPENAI_BASE_URL, and that the server there is running.",
+}
+
+
+class Command(AgencyCommand):
+    help = "Test the database, the sandbox and the model (one tiny call), and say how to mend each."
+
+    def handle(self, **options: Any) -> None:
+        stored: list[Endpoint] = []
+        passed = [_test("Database", partial(_database, stored)), _test("Sandbox", _sandbox)]
+        own = configured_endpoint()
+        if own or startup.endpoint_gap() or not stored:
+            passed.append(_test("Model", partial(_own_model, own)))
+        for default in stored:
+            if not own or (own.base_url, own.model) != (default.base_url, default.model):
+                passed.append(_test("Site model", partial(_model, default)))
+        sys.exit(0 if all(passed) else 1)
+
+
+def _test(part: str, test: Callable[[], str]) -> bool:
+    try:
+        out.entry(part, f"ok: {test()}", "good")
+    except Exception as error:  # Whatever it is, the other parts are still tested.
+        foreseen = isinstance(error, StartupError | Refusal)
+        out.entry(part, f"FAILED: {error if foreseen else repr(error)}", "bad")
+        return False
+    return True
+
+
+def _database(stored: list[Endpoint]) -> str:
+    with startup.database():
+        startup.prepare_database()
+        stored += Endpoint.objects.filter(is_default=True)
+        workers = live_workers().count()
+        version = connection.connection.info.server_version // 10_000
+    return f"Postgres {version}, {workers} live worker(s). Data folder: {settings.AGENCY_HOME}"
+
+
+def _sandbox() -> str:
+    with workshop() as (sandbox, _):
+        return f"it runs {sandbox.slots} command(s) at a time."
+
+
+def _own_model(endpoint: Endpoint | None) -> str:
+    if endpoint is None:
+        raise StartupError(startup.endpoint_gap() or HOW_TO_SET_UP)
+    return _model(endpoint)
+
+
+def _model(endpoint: Endpoint) -> str:
+    name, started = f"{endpoint.model} at {endpoint.base_url}", time.monotonic()
+    try:
+        called = asyncio.run(_calls_tools(endpoint))
+    except ModelError as error:
+        cure = next(cure for starts, cure in _CURES.items() if error.message.startswith(starts))
+        raise StartupError(f"{name}: {error.message}\n{cure}") from None
+    if not called:
+        raise StartupError(
+            f"{name} answered, but did not call the tool that it was asked to.\n"
+            "Choose a model that can call tools, and switch tool calls on in its server."
+        )
+    return f"{name} called a tool in {time.monotonic() - started:.1f} s."
+
+
+async def _calls_tools(endpoint: Endpoint) -> bool:
+    models = Models()
+    try:
+        async with asyncio.timeout(_SECONDS):
+            return bool((await models.complete(endpoint, _PING)).reply.calls)
+    except TimeoutError:
+        raise ModelError(f"It did not answer in {_SECONDS} s.", retry=True) from None
+    finally:
+        await models.close()

@@ -1,0 +1,87 @@
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+from django.db import transaction
+
+from agency.startup import warn_of_half_endpoint
+from agency.terminal.addresses import find_run, text_or_input
+from agency.terminal.command import DatabaseCommand, add_project
+from agency.terminal.follow import Follower, cancelling, watch
+from agency.terminal.questions import at_terminal
+from agency.terminal.report import add_report_options, report
+from agency.terminal.signals import Stopped
+from projects.access import TERMINAL
+from projects.errors import Refusal
+from projects.operations.projects import find_or_create_project
+from runs.operations.endpoints import default_endpoint, endpoint_from_environment
+from runs.operations.start import start_run
+
+
+class Command(DatabaseCommand):
+    help = (
+        "Carry out one request, with or without a server running. The project is created if it is "
+        "new. Ctrl-C cancels the run. The exit status is 0 only if it is delivered or answered."
+    )
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_project(parser)
+        parser.add_argument(
+            "request", metavar="REQUEST", nargs="?", help="what you want; - reads standard input"
+        )
+        parser.add_argument(
+            "--check",
+            metavar="CMD",
+            dest="checks",
+            action="append",
+            default=[],
+            help="a command that must pass on the result; may be repeated",
+        )
+        parser.add_argument(
+            "--continue",
+            metavar="N",
+            dest="earlier",
+            type=int,
+            help="go on from the draft of this failed or cancelled run; REQUEST is then optional",
+        )
+        add_report_options(parser)
+
+    def handle(
+        self,
+        *,
+        project: str,
+        request: str | None,
+        checks: list[str],
+        earlier: int | None,
+        folder: Path | None,
+        as_json: bool,
+        **options: Any,
+    ) -> None:
+        if request is None and earlier is None:
+            raise Refusal('Say what you want: agency run PROJECT "REQUEST"')
+        request = text_or_input(request or "")
+        continues = None if earlier is None else find_run(project, earlier)
+        warn_of_half_endpoint()
+        endpoint = endpoint_from_environment() or default_endpoint()
+        with Follower() as follower:
+            with transaction.atomic():  # A refused request leaves no new project behind.
+                run = start_run(
+                    TERMINAL,
+                    find_or_create_project(TERMINAL, project),
+                    request,
+                    checks=[{"command": command} for command in checks],
+                    unattended=not at_terminal(),
+                    continues=continues,
+                    endpoint=endpoint,
+                )
+            try:
+                with cancelling([run]):
+                    follower.during(watch(run))
+            except Stopped as stop:
+                if stop.number != signal.SIGHUP:
+                    report(run, as_json=as_json)
+                raise
+        report(run, folder=folder, as_json=as_json)
+        sys.exit(0 if run.succeeded else 1)

@@ -1,0 +1,35 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from agency import startup
+from agency.terminal.signals import raise_on_signals
+
+
+class AgencyCommand(BaseCommand):
+    """A command of the product's own. It opens the database itself, if and when it needs it."""
+
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+
+    def execute(self, *arguments: Any, **options: Any) -> None:
+        raise_on_signals()
+        super().execute(*arguments, **options)
+
+
+class DatabaseCommand(AgencyCommand):
+    """The database is up and migrated for the whole of `handle`."""
+
+    def execute(self, *arguments: Any, **options: Any) -> None:
+        raise_on_signals()
+        with startup.database():
+            startup.prepare_database()
+            super().execute(*arguments, **options)
+
+
+def add_project(parser: ArgumentParser) -> None:
+    parser.add_argument("project", metavar="PROJECT", help="its name or slug")

@@ -1,0 +1,74 @@
+"""Putting a waiting run's question to the person at the terminal."""
+
+import asyncio
+import os
+import select
+import sys
+import termios
+from functools import partial
+
+from agency.terminal.result import show_diff, show_wanted
+from agency.terminal.screen import aside
+from projects.access import TERMINAL
+from projects.errors import Refusal
+from runs.bridge import bridge
+from runs.models import Run
+from runs.operations.control import approve_run, send_message
+
+
+def at_terminal() -> bool:
+    return os.isatty(0) and os.isatty(2)
+
+
+async def ask(run: Run) -> None:
+    """Returns when the run has its answer, from here or elsewhere. Ctrl-D raises EOFError."""
+    await bridge(show_wanted, aside, run)
+    aside.say()
+    termios.tcflush(0, termios.TCIFLUSH)  # What was typed before the question does not answer it.
+    approving = run.waiting_for != Run.WaitingFor.ANSWER
+    prompt = "Your answer: "
+    if approving:
+        diff = ', "diff"' * (run.waiting_for == Run.WaitingFor.RESULT)
+        prompt = f'Approve the {run.waiting_for}? Type "yes"{diff}, or what should change: '
+    while (text := await _read(prompt, run)) is not None:
+        word = text.lower().rstrip(".!")
+        act: partial[object] = partial(send_message, TERMINAL, run, text)
+        if approving and word in ("y", "yes"):
+            act = partial(approve_run, TERMINAL, run)
+        elif approving and word == "diff":
+            await bridge(show_diff, aside, run)
+            continue
+        elif approving and word in ("n", "no"):
+            aside.say("Say what should change, or press Ctrl-C.")
+            continue
+        try:
+            await bridge(act)
+            return
+        except Refusal as refusal:
+            aside.say(str(refusal), "bad")
+    termios.tcflush(0, termios.TCIFLUSH)
+    aside.say("\nThat was settled elsewhere.", "attention")
+
+
+async def _read(prompt: str, run: Run) -> str | None:
+    """What was typed or pasted, or None once the run no longer waits at this step.
+
+    It polls, because an event loop that watched the terminal would make it non-blocking for the
+    shell too, and a thread that read from it could not be stopped.
+    """
+    aside.say(prompt, "title", end="")
+    waiting = Run.objects.filter(pk=run.pk, job_id=run.job_id, status=Run.Status.WAITING)
+    while True:
+        typed = b""
+        ready = await bridge(select.select, [0], [], [], 0.25)
+        while ready[0]:
+            if not (data := os.read(0, 65536)):
+                aside.say()
+                raise EOFError
+            typed += data
+            await asyncio.sleep(0.02)  # The further lines of a paste.
+            ready = select.select([0], [], [], 0)
+        if not await bridge(waiting.exists):
+            return None
+        if typed:
+            return typed.decode(sys.stdin.encoding, "replace").strip()

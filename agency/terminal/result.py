@@ -1,0 +1,114 @@
+"""A run as it stands: its result, or what it waits for, and its bill."""
+
+from agency.terminal.addresses import command_for
+from agency.terminal.screen import Screen
+from projects.text import shorten
+from projects.workspace.diff import FileDiff, diff
+from projects.workspace.store import Store
+from runs.bill import bill_of
+from runs.drafts import draft_of
+from runs.models import Run
+from runs.protocol.proof import VERIFIED
+
+RECORDED = "Recorded sample: model-written replies are played back; the sandbox and gate are real."
+_LISTED_FILES = 50
+_DIFF_TONES = {"+": "good", "-": "bad", "@": "detail"}
+
+
+def standing(run: Run) -> str:
+    if run.adopted_by:
+        return f"{run.status}, adopted"
+    detail = run.waiting_for or run.reason_code or (run.succeeded and run.assurance)
+    return f"{run.status} ({detail})" if detail else run.status
+
+
+def show_run(screen: Screen, run: Run) -> None:
+    tone = "good" if run.succeeded else "bad" if run.ended else "attention"
+    screen.say(f"\nRun {run.number} of {run.project.name}: {standing(run)}", tone)
+    if run.endpoint.recorded:
+        screen.say(RECORDED, "attention")
+    if run.status == Run.Status.WAITING:
+        show_wanted(screen, run)
+    elif run.succeeded:
+        _show_result(screen, run)
+    else:
+        screen.section("Reason", [run.reason])
+        _show_files(screen, run, "Draft, adopted" if run.adopted_by else "Draft, not accepted")
+        if run.adopted_by:
+            screen.say(f"\n{run.adopted_by} adopted the draft, without the gate.", "attention")
+    screen.section("Next", next_steps(run))
+    _show_bill(screen, run)
+
+
+def show_wanted(screen: Screen, run: Run) -> None:
+    """What a person needs to see in order to answer a waiting run."""
+    if run.waiting_for == Run.WaitingFor.RESULT:
+        _show_result(screen, run)
+    elif run.waiting_for == Run.WaitingFor.PLAN:
+        screen.section("Plan", (f"{t.number}. {t.intent}: {t.goal}" for t in run.tasks.all()))
+    else:
+        screen.section("Question", [run.question])
+
+
+def show_diff(screen: Screen, run: Run) -> None:
+    for file in _changes(run):
+        screen.say(f"\n=== {file.path} ({file.status})", "title")
+        for line in file.lines or [file.note]:
+            screen.say(line, _DIFF_TONES.get(line[0], ""))
+
+
+def next_steps(run: Run) -> list[str]:
+    if run.succeeded or run.adopted_by:
+        return []
+    if run.ended:
+        again = f"agency run {run.project.slug} --continue {run.number}"
+        return [again, *([command_for("adopt", run)] if _changes(run) else [])]
+    if run.status != Run.Status.WAITING:
+        return [command_for("watch", run), command_for("cancel", run)]
+    if run.waiting_for == Run.WaitingFor.ANSWER:
+        return [f"{command_for('say', run)} ANSWER", command_for("cancel", run)]
+    send_back = f"{command_for('say', run)} WHAT_TO_CHANGE"
+    return [command_for("approve", run), send_back, command_for("cancel", run)]
+
+
+def _show_result(screen: Screen, run: Run) -> None:
+    proof = run.proven
+    screen.section("Retired tests and checks", proof.retired, "attention")
+    recounted = (f"{check.command} now expects: {check.expect}" for check in proof.recounted)
+    screen.section("Checks that count tests anew", recounted, "attention")
+    screen.section("Reply", [run.reply])
+    if run.assurance:
+        meaning = VERIFIED if run.assurance == "verified" else "A reviewer accepted the work."
+        passed = (f"Passed: {shorten(check.command, 200)}" for check in proof.checks)
+        screen.section(f"Assurance: {run.assurance}", [meaning, *passed])
+    screen.section("Not proven", proof.not_proven, "attention")
+    screen.section("Failed before this run, and still fails", proof.excused, "attention")
+    screen.section("Flaky", proof.flaky, "attention")
+    _show_files(screen, run, "Changed files")
+
+
+def _show_files(screen: Screen, run: Run, title: str) -> None:
+    files = _changes(run)
+    lines = [f"{f.status:<8}{f.path}  +{f.added} -{f.removed}" for f in files[:_LISTED_FILES]]
+    if more := len(files) - len(lines):
+        lines.append(f"and {more:,} more")
+    screen.section(title, lines)
+
+
+def _changes(run: Run) -> list[FileDiff]:
+    store = Store(run.project_id)
+    return diff(store, run.base, draft_of(run, store))
+
+
+def _show_bill(screen: Screen, run: Run) -> None:
+    bill = bill_of(run.pk)
+    if not bill.calls:
+        return
+    screen.say()
+    screen.table(
+        ["Bill" + " (estimated)" * bill.estimated, "Calls", "Tokens in", "Cached", "Tokens out"],
+        (
+            [f"  {role}", part.calls, part.input_tokens, part.cached_tokens, part.output_tokens]
+            for role, part in [*bill.by_role.items(), ("total", bill)]
+        ),
+    )
