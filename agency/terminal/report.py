@@ -33,9 +33,9 @@ def report(run: Run, *, folder: Path | None = None, as_json: bool = False) -> No
     show_run(aside if as_json else out, run)
     if as_json:
         # Only `--json` pays for importing the REST framework.
-        from runs.api.serializers import RunSerializer
+        from runs.api.serializers import RunDetailSerializer
 
-        print(json.dumps(RunSerializer(run).data, indent=2), flush=True)
+        print(json.dumps(RunDetailSerializer(run).data, indent=2), flush=True)
     if folder:
         _write_out(run, folder)
 

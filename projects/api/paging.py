@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.conf import settings
-from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.pagination import BasePagination
 from rest_framework.request import Request
@@ -12,9 +11,11 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 
-def absolute(request: Request, path: str) -> str:
+def absolute(request: Request | None, path: str) -> str:
     """Behind a proxy, only `AGENCY_URL` knows the site's public address."""
-    return settings.AGENCY_URL + path if settings.AGENCY_URL else request.build_absolute_uri(path)
+    if settings.AGENCY_URL or request is None:  # The terminal has no request.
+        return settings.AGENCY_URL + path
+    return request.build_absolute_uri(path)
 
 
 class Pages(BasePagination):
@@ -25,9 +26,7 @@ class Pages(BasePagination):
     cursor_schema: dict[str, Any] = {"type": "integer", "minimum": 0}
     cursor_help = "Where the page starts. Follow `next` instead of setting it."
 
-    def paginate_queryset(
-        self, queryset: QuerySet[Any, Any], request: Request, view: Any = None
-    ) -> list[Any]:
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
         (order,) = map(str, queryset.query.order_by)
         key, beyond = (order[1:], "lt") if order.startswith("-") else (order, "gt")
         if (last := _number(request, self.cursor, min_value=0)) is not None:

@@ -1,6 +1,5 @@
 """How a run, its messages and its schedule read."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -69,8 +68,10 @@ class DiffSerializer(ChangeSerializer):
 
 
 class RunsSerializer(serializers.ListSerializer[Any]):
-    def to_representation(self, data: Sequence[Run]) -> list[Any]:  # type: ignore[override]
-        self.context["bills"] = bills(run.pk for run in data)
+    """Fetches the whole page's bills in one query."""
+
+    def to_representation(self, data: Any) -> list[Any]:
+        self.bills = bills(run.pk for run in data)
         return super().to_representation(data)
 
 
@@ -108,14 +109,15 @@ class RunSerializer(Output):
 
     @extend_schema_field(BillSerializer)
     def get_bill(self, run: Run) -> Any:
-        known = self.context.get("bills")
-        return _BILL.to_representation(bill_of(run.pk) if known is None else known[run.pk])
+        page = self.parent
+        bill = page.bills[run.pk] if isinstance(page, RunsSerializer) else bill_of(run.pk)
+        return _BILL.to_representation(bill)
 
     def get_url(self, run: Run) -> str:
-        return absolute(self.context["request"], run.get_absolute_url())
+        return absolute(self.context.get("request"), run.get_absolute_url())
 
 
-_BILL = BillSerializer()
+_BILL = BillSerializer()  # One for all runs: building a serializer costs more than using it.
 
 
 def _with_nulls(proof: Proof) -> dict[str, Any]:
