@@ -1,6 +1,6 @@
 """The addresses of the REST API, and of the health check."""
 
-from django.urls import include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 from drf_spectacular.renderers import OpenApiJsonRenderer2
 from drf_spectacular.views import SpectacularAPIView
 
@@ -49,7 +49,7 @@ run = [
 schema = SpectacularAPIView.as_view(
     renderer_classes=[OpenApiJsonRenderer2], content_negotiation_class=AlwaysJSON
 )
-version_1 = [
+version_1: list[URLPattern | URLResolver] = [
     path("projects/", projects.Projects.as_view()),
     path("projects/<str:slug>/", include(project)),
     path("runs/<uuid:id>/", include(run)),

@@ -1,4 +1,4 @@
-"""Reading a request's body within its limits, and answering with a file's bytes."""
+"""Reading a request's JSON, and answering with a file's bytes."""
 
 import json
 from typing import Any
@@ -8,9 +8,7 @@ from django.utils.http import content_disposition_header
 from rest_framework.request import Request
 
 from projects.api.errors import BadJSON
-from projects.errors import TooLarge
 
-MAX_JSON_BYTES = 8 * 1024 * 1024
 MAX_DEPTH = 64
 _TOO_DEEP = f"The body is nested more than {MAX_DEPTH} levels deep."
 
@@ -20,11 +18,8 @@ def read_json(request: Request) -> dict[str, Any]:
 
     DRF's `request.data` would take a chunked body for an empty one.
     """
-    raw = request.read(MAX_JSON_BYTES + 1)
-    if len(raw) > MAX_JSON_BYTES:
-        raise TooLarge(f"The body is larger than {MAX_JSON_BYTES >> 20} MB, the limit for JSON.")
     try:
-        data = json.loads(raw.strip() or b"{}", object_pairs_hook=_each_once)
+        data = json.loads(request.read().strip() or b"{}", object_pairs_hook=_each_once)
     except ValueError as error:
         raise BadJSON(f"The body is not JSON: {error}.") from None
     except RecursionError:

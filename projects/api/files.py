@@ -15,7 +15,7 @@ from projects.api.schema import BYTES, operation
 from projects.api.serializers import FileSerializer, SavedFileSerializer
 from projects.errors import Refusal
 from projects.operations.files import delete_file, put_file, read_file, tree_at
-from projects.workspace.paths import MAX_FILE_BYTES, clean_path
+from projects.workspace.paths import clean_path
 from projects.workspace.store import LINK, RUNNABLE, Store
 
 _REVISION = OpenApiParameter("revision", description="A commit, or its start. Default: the head.")
@@ -59,7 +59,7 @@ class OneFile(ProjectView):
         self._refuse_revision()
         if path.endswith("/"):
             raise Refusal(f"{path!r} names a folder. Add the file's name.")
-        project = put_file(self.actor, self.project, path, request.read(MAX_FILE_BYTES + 1))
+        project = put_file(self.actor, self.project, path, request.read())
         return self.one({"path": clean_path(path), "revision": project.head})
 
     @operation("delete_file", status=204)

@@ -47,7 +47,7 @@ class OneCheck(ProjectView):
         changes = self.body(NewCheck, partial=True)
         with changing(self.actor, self.project) as project:  # So that no other edit is undone.
             check = get_row(project.checks.all(), id)
-            kept = {name: getattr(check, name) for name in NewCheck().fields}
+            kept = {name: getattr(check, name) for name in ("command", "expect", "seconds")}
             return self.one(save_check(self.actor, project, check_id=id, **kept | changes))
 
     @operation("delete_check", status=204)

@@ -30,9 +30,9 @@ class Schema(AutoSchema):
     """Any operation can fail in the one error format."""
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
-        error = self._get_response_for_code(ErrorSerializer, "4XX", ["application/json"])
-        error["description"] = "A refusal. `error.code` says which."
-        return {**super()._get_response_bodies(direction), "4XX": error}
+        shape = {"schema": self.resolve_serializer(ErrorSerializer(), direction).ref}
+        error = {"description": "`error.code` says why.", "content": {"application/json": shape}}
+        return {**super()._get_response_bodies(direction), "4XX": error, "5XX": error}
 
 
 def operation(
