@@ -15,11 +15,11 @@ import pytest
 from hypothesis import settings
 
 from tests.support.model import ScriptedModel
+from tests.support.replies import delivers, passes
 from tests.support.site import Project, Site, environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("tests.support")
 
 HOME = Path(tempfile.mkdtemp(prefix="agency-test-"))
 _names = count(1)
@@ -106,6 +106,19 @@ def new_api(site):
 @pytest.fixture
 def api(new_api):
     return new_api()
+
+
+@pytest.fixture
+def deliver(project, model):
+    """Plays one honest request, and returns its delivered run."""
+
+    def play(files, *checks, **fields):
+        model.script(coder=[delivers(files)], tester=[passes(*checks)])
+        run = project.code(**fields)
+        assert run["status"] == "delivered", run["reason"]
+        return run
+
+    return play
 
 
 @pytest.fixture

@@ -88,8 +88,14 @@ class Gate:
                 "Code changed, and the reviewer gave no check. Add a check, or adopt the draft."
             )
         found = {"functions": len(units), "gaps": len(judgement.gaps)}
-        await self.runner.stretch.write(record, GATE, "gate.controlled", self.run.pk, **found)
+        place = {"task": task.number, "attempt": task.attempt, "tree": task.draft}
+        await self.runner.stretch.write(self._report, {**found, **place})
         return judgement
+
+    def _report(self, project: project_models.Project, data: dict[str, object]) -> None:
+        # A worker that takes the run over comes this way again, on the stored evidence.
+        if not project.events.filter(run_id=self.run.pk, data=data).exists():
+            record(project, GATE, "gate.controlled", self.run.pk, **data)
 
     async def judge_whole(self, proof: Proof) -> Proof:
         """The revision that would become the head. What was already judged is not run again."""

@@ -1,3 +1,5 @@
+import asyncio
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from projects.secrets import unseal
@@ -19,12 +21,12 @@ class Models:
         """One call, with no retry. Raises `ModelError`."""
         if endpoint.recorded:
             return await recorded.complete(ask)
-        # Importing the SDK takes most of a second, which most commands need not pay.
-        from runs.llm.chat import Chat
-
         account = (endpoint.base_url, unseal(endpoint.sealed_key))
         if account not in self._chats:
-            self._chats[account] = Chat(*account)
+            # Importing the SDK takes most of a second: not at start-up, and not on the event loop.
+            module = await asyncio.to_thread(import_module, "runs.llm.chat")
+            if account not in self._chats:
+                self._chats[account] = module.Chat(*account)
         return await self._chats[account].complete(endpoint.model, ask)
 
     async def close(self) -> None:

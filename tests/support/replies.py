@@ -39,3 +39,8 @@ def rejects(findings):
 
 def gives_up(reason="It cannot be done."):
     return calls("give_up", reason=reason)
+
+
+def always(reply):
+    """A script for a role that says the same however often it is asked."""
+    return lambda request: reply

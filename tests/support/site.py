@@ -103,6 +103,10 @@ class Project:
     def run(self, request="Do it.", **fields):
         return self.wait(self.start(request, **fields))
 
+    def code(self, request="Do it.", **fields):
+        """A run that goes straight to the coder."""
+        return self.run(request, intent="write_code", **fields)
+
     def act(self, run, action, **fields):
         return ok(self.api.post(f"runs/{run['id']}/{action}/", json=fields)).json()
 

@@ -1,0 +1,117 @@
+"""A run is stopped at each of its writes in turn, and another worker finishes it."""
+
+import asyncio
+import random
+from collections import Counter
+from contextlib import contextmanager, suppress
+from itertools import count
+
+from django.db import transaction
+
+from agency.services import workshop
+from projects.access import TERMINAL, locked
+from projects.models import Project
+from projects.operations.projects import create_project
+from projects.workspace.store import Store
+from runs import lifecycle
+from runs.engine.orchestrator import carry
+from runs.llm.models import Models
+from runs.models import Entry, Run
+from runs.operations.start import start_run
+from runs.stretch import Machine, Stretch
+from tests.support.replies import (
+    BROKEN_ADD,
+    CHECK_ADD,
+    TEST_ADD,
+    always,
+    calls,
+    delivers,
+    passes,
+    plans,
+    rejects,
+    writes,
+)
+from tests.support.site import until
+
+
+class Stopped(Exception):
+    pass
+
+
+def play(model, seed):
+    """Replies depend only on the prompt, as a repeated call needs."""
+    word = random.Random(seed).randbytes(4).hex()
+    note = calls("run", command=f"echo {word} >> log.txt")
+
+    def coder(request):
+        if request.section("Findings to resolve"):
+            mend = calls("edit_file", path="app.py", old="-", new="+")
+            return mend + note + calls("deliver", files=["app.py"], conclusions="Mended.")
+        return [writes({"app.py": BROKEN_ADD}) + note, delivers({"a.txt": word})][request.turn]
+
+    def tester(request):
+        if "a - b" in request.prompt:
+            return writes({"test_app.py": TEST_ADD}) + rejects("It subtracts.")
+        return passes(CHECK_ADD if request.section("Findings to resolve") else "true")
+
+    model.script(scheduler=always(plans(rules=[word])), coder=coder, tester=tester)
+    return word
+
+
+def carry_until(stop, run, machine, monkeypatch):
+    """The write with this number is rolled back, and none follows it."""
+    writes_seen = count(1)
+    run = Run.objects.select_related("endpoint").get(pk=run.pk)
+
+    @contextmanager
+    def failing(project_id):
+        with locked(project_id) as project:
+            number = next(writes_seen)
+            yield project
+            if number >= stop:
+                raise Stopped
+
+    async def go():
+        models = Models()
+        with suppress(Stopped):
+            await carry(
+                Stretch(run, Machine(machine[0], models, machine[1]), Store(run.project_id))
+            )
+        await models.close()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(lifecycle, "locked", failing)
+        asyncio.run(go())
+
+
+def ended(run):
+    run.refresh_from_db()
+    return run.ended
+
+
+def test_it_ends_the_same_and_repeats_only_the_call_in_flight(site, model, monkeypatch):
+    word, endings = play(model, seed=4), set()
+    with workshop() as machine:
+        for stop in count(1):
+            model.requests.clear()
+            with transaction.atomic():
+                run = start_run(TERMINAL, create_project(TERMINAL, f"Stop {stop}"), "Add.")
+                lifecycle.hand_to_worker(run, delay=3600)  # Out of the server's reach.
+            carry_until(stop, run, machine, monkeypatch)
+            untouched = ended(run)
+            if not untouched:
+                with lifecycle.claimed(run):
+                    lifecycle.hand_to_worker(run)
+                until(lambda run=run: ended(run))
+
+            project = Project.objects.get(pk=run.project_id)
+            journalled = Entry.objects.filter(envelope__run=run).exclude(model="").count()
+            asked = Counter(request.text for request in model.requests)
+            assert len(asked) == journalled and asked.total() <= journalled + 1, stop
+            events = Counter(project.events.values_list("kind", flat=True))
+            endings.add((run.assurance, project.tree, journalled, str(sorted(events.items()))))
+            assert len(endings) == 1, (stop, endings)
+            if untouched:
+                break
+    assert stop > 30 and run.assurance == "verified"
+    assert Store(project.pk).read(project.tree, "log.txt") == f"{word}\n{word}\n".encode()

@@ -1,0 +1,48 @@
+from tests.support.replies import calls, delivers, passes
+
+
+def test_search_by_pattern_and_glob(project, use):
+    project.put(
+        {
+            "a.py": "x = 1\r\n\r\nf(x)\r\n",
+            "src/b.py": "f(y)\n",
+            "src/c.md": "f(z)",
+            "d.bin": b"\0f(",
+        }
+    )
+    results, _ = use(
+        calls("search_files", pattern=r"^f\(.\)$")
+        + calls("search_files", pattern="f(", glob="**/*.py")
+        + calls("search_files", glob="src")
+        + calls("search_files", pattern="absent")
+    )
+    assert results == [
+        "a.py:3: f(x)\nsrc/b.py:1: f(y)\nsrc/c.md:1: f(z)",
+        "a.py:3: f(x)\nsrc/b.py:1: f(y)",
+        "src/b.py\nsrc/c.md",
+        "Nothing matches.",
+    ]
+
+
+def test_reading_lines_folders_and_near_misses(project, use):
+    project.put({"src/main.py": "1\n2\n3\n4\n"})
+    results, _ = use(
+        calls("read_file", path="src/main.py", start=2, end=3)
+        + calls("read_file", path="src")
+        + calls("read_file", path="src/mian.py")
+    )
+    assert results[0] == "2\n3\n"
+    assert "It holds: main.py" in results[1]
+    assert "Similar: src/main.py" in results[2]
+
+
+def test_a_diff_that_does_not_fit_stays_readable(project, model):
+    text = "".join(f"line number {number}\n" for number in range(4000))
+    model.script(
+        coder=[delivers({"a.txt": text})],
+        tester=[calls("read_file", path=".envelope/diff", start=4002), passes()],
+    )
+    project.code()
+    first, second = model.asked("tester")
+    assert len(first.prompt) < 25_000 and "read_file .envelope/diff" in first.prompt
+    assert second.last == "+line number 3999"
