@@ -134,7 +134,8 @@ def test_a_whole_check_that_already_failed_costs_verified(project, deliver):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
 def test_javascript_is_verified(deliver):
-    test = "require('node:test')('adds', () => require('node:assert').equal(require('./add')(2, 3), 5))"
+    test = "require('node:test')('adds', () => assert.equal(require('./add')(2, 3), 5))"
+    test = f"const assert = require('node:assert')\n{test}"
     files = {
         "add.js": "function add(a, b) { return a + b }\nmodule.exports = add\n",
         "add.test.js": test,
@@ -144,7 +145,7 @@ def test_javascript_is_verified(deliver):
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_a_page_check_keeps_its_screenshot(project, deliver):
-    test = "def test_page(page):\n    page.goto('index.html')\n    assert page.inner_text('h1') == 'Hi'\n"
+    test = "def test_it(page):\n    page.goto('index.html')\n    assert 'Hi' in page.content()\n"
     run = deliver({"index.html": "<h1>Hi</h1>", "test_page.py": test}, "pytest -q")
     [evidence] = project.list("evidence", run)
     assert len(evidence["screenshots"]) == 1

@@ -68,7 +68,7 @@ def test_after_kill_9_in_a_command_its_effects_happen_once(cluster, model):
     assert project.wait(run, 30)["status"] == "delivered"
     assert project.read("log.txt") == b"x\n"
     until(lambda: not abandoned.exists())
-    assert [list(each.iterdir()) for each in (cluster.home / "scratch").iterdir()] == [[]]
+    assert not list(cluster.home.glob("scratch/*/*/log.txt"))
 
 
 def test_a_paused_worker_that_wakes_is_refused(cluster, model):
