@@ -23,6 +23,7 @@ class AlwaysJSON(DefaultContentNegotiation):
 
 class View(GenericAPIView[Any]):
     content_negotiation_class = AlwaysJSON
+    http_method_names = ["get", "head", "post", "put", "patch", "delete"]
 
     @cached_property
     def actor(self) -> Actor:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
+from django.core.exceptions import TooManyFieldsSent
 from django.db import OperationalError
 from django.http import HttpRequest, JsonResponse
 from django.urls import is_valid_path
@@ -36,6 +37,8 @@ def handle_error(error: Exception, context: dict[str, Any]) -> Response:
             return Response(error_body("unauthenticated", str(error)), 401, headers=headers)
         case exceptions.APIException():
             return Response(error_body(error.default_code, str(error)), error.status_code)
+        case TooManyFieldsSent():
+            return Response(error_body(Refusal.code, "The query has too many parameters."), 400)
         case OperationalError():
             log.warning("An API request lost the database (%s).", type(error).__name__)
             return Response(error_body("unavailable", "The database is away. Try again."), 503)

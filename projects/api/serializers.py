@@ -28,15 +28,7 @@ class Words(Input):
 class ProjectSerializer(Output):
     class Meta:
         model = Project
-        fields = [
-            "slug",
-            "name",
-            "head",
-            "approve_plan",
-            "approve_result",
-            "last_event",
-            "created_at",
-        ]
+        fields = ["slug", "name", "head", "approve_plan", "approve_result", "created_at"]
 
 
 class RevisionSerializer(Output):

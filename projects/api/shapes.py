@@ -1,4 +1,9 @@
-"""What all serializers share: strict input, and output with null for what is absent."""
+"""What all serializers share.
+
+`Input` refuses a field that it does not know: a misspelt `checks` must not drop a safeguard.
+`Output` always has every field, and text that may be absent is null, never "".
+(A docstring on either would become the description of each of its subclasses in the schema.)
+"""
 
 from difflib import get_close_matches
 from typing import Any
@@ -26,8 +31,6 @@ class Text(serializers.CharField):
 
 
 class Input(serializers.Serializer[Any]):
-    """Refuses a field that it does not know: a misspelt `checks` must not drop a safeguard."""
-
     def to_internal_value(self, data: Any) -> Any:
         if unknown := [name for name in data if name not in self.fields]:
             raise serializers.ValidationError({name: [self._hint(name)] for name in unknown[:20]})
@@ -40,8 +43,6 @@ class Input(serializers.Serializer[Any]):
 
 
 class Output(serializers.ModelSerializer[Any]):
-    """Every field is always there, and text that may be absent is null, never ""."""
-
     def get_fields(self) -> Fields:
         fields = super().get_fields()
         for field in fields.values():
