@@ -52,10 +52,11 @@ def gaps(found: Sequence[str], verdict: Verdict) -> str:
     given = verdict.model_dump_json(include={"checks", "retire"}, exclude_defaults=True)
     return "\n".join(
         [
-            f"You passed this work with {given}, but that does not prove it:",
+            f"You passed this work with {given}. The gate then broke each changed function in turn "
+            "(returning junk at once, or a slightly altered result) and reran your checks:",
             *(f"- {gap}" for gap in found[:30]),
-            "Add tests that assert real results, then give your whole verdict again. "
-            "If one cannot be tested here, say why.",
+            "Add tests that call these and assert exact results, then give your whole verdict "
+            "again. If one cannot be tested here, say why.",
         ]
     )
 

@@ -85,7 +85,7 @@ def _not_found(text: str, old: str, new: str) -> str:
         if line:
             votes.update(n - offset for n, each in enumerate(stripped) if each in like)
     start = max(0, votes.most_common(1)[0][0]) if votes else 0
-    there = " The new text is already there." if new.strip() and new in text else ""
+    there = " The new text is already there." if len(new.strip()) > 8 and new in text else ""
     nearest = _numbered(lines, start, min(len(wanted), 30))
     return f"No change: old is not in the file; mind spaces and tabs.{there} Nearest:\n{nearest}"
 

@@ -100,6 +100,7 @@ def test_a_crash_in_a_hollow_helpers_caller_is_not_a_test(project, model):
     check = 'python -c "import app; app.rest(4)"'
     model.script(coder=[delivers({"app.py": app})], tester=always(passes(check)))
     run = project.code()
+    assert "No check notices when `rest` in app.py is broken." in run["not_proven"]
     assert run["reason"] == (
         "No check notices whether `half`, `rest` work. Add a check, or adopt the draft."
     )
