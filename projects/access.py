@@ -53,6 +53,11 @@ def may(actor: Actor, project: Project, level: Level) -> bool:
     return actor.user is None or visible_projects(actor, level).filter(pk=project.pk).exists()
 
 
+def require(actor: Actor, project: Project, level: Level) -> None:
+    if not may(actor, project, level):
+        raise Forbidden(f"Only an {level.label} of the project can do this.")
+
+
 @contextmanager
 def locked(project_id: int) -> Iterator[Project]:
     """The transaction that every write happens in. It yields the project as it is now."""
@@ -64,6 +69,5 @@ def locked(project_id: int) -> Iterator[Project]:
 def changing(actor: Actor, project: Project, level: Level = Level.EDITOR) -> Iterator[Project]:
     """`locked`, for an actor who has at least this level."""
     with locked(project.pk) as current:
-        if not may(actor, current, level):
-            raise Forbidden(f"Only an {level.label} of the project can do this.")
+        require(actor, current, level)
         yield current

@@ -65,7 +65,8 @@ def update_project(
     given = {"name": name, "approve_plan": approve_plan, "approve_result": approve_result}
     fields = {field: value for field, value in given.items() if value is not None}
     with changing(actor, project, Level.OWNER) as project:
-        Project.objects.filter(pk=project.pk).update(**fields)
-        record(project, actor, "project.changed", **fields)
-        project.refresh_from_db()
+        if fields := {key: new for key, new in fields.items() if getattr(project, key) != new}:
+            Project.objects.filter(pk=project.pk).update(**fields)
+            record(project, actor, "project.changed", **fields)
+            project.refresh_from_db()
     return project

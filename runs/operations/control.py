@@ -6,7 +6,7 @@ from uuid import UUID
 
 from procrastinate.contrib.django import app
 
-from projects.access import Actor, changing, visible_projects
+from projects.access import Actor, Level, changing, require, visible_projects
 from projects.errors import Conflict, checked_text
 from projects.events import record
 from projects.models import Project
@@ -63,6 +63,7 @@ def approve_run(actor: Actor, run: Run) -> Run:
 
 def adopt_draft(actor: Actor, run: Run) -> Run:
     """Make an unaccepted draft the head, on this person's authority. The run stays as it ended."""
+    require(actor, run.project, Level.EDITOR)
     store = Store(run.project_id)
     while True:
         run.refresh_from_db()
