@@ -1,10 +1,10 @@
 """Putting a waiting run's question to the person at the terminal."""
 
-import asyncio
 import os
 import select
 import sys
 import termios
+from collections.abc import Callable
 from functools import partial
 
 from agency.terminal.result import show_diff, show_wanted
@@ -32,7 +32,7 @@ async def ask(run: Run) -> None:
         prompt = f'Approve the {run.waiting_for}? Type "yes"{diff}, or what should change: '
     while (text := await _read(prompt, run)) is not None:
         word = text.lower().rstrip(".!")
-        act: partial[object] = partial(send_message, TERMINAL, run, text)
+        act: Callable[[], object] = partial(send_message, TERMINAL, run, text)
         if approving and word in ("y", "yes"):
             act = partial(approve_run, TERMINAL, run)
         elif approving and word == "diff":
@@ -60,15 +60,17 @@ async def _read(prompt: str, run: Run) -> str | None:
     waiting = Run.objects.filter(pk=run.pk, job_id=run.job_id, status=Run.Status.WAITING)
     while True:
         typed = b""
-        ready = await bridge(select.select, [0], [], [], 0.25)
-        while ready[0]:
+        # After a line, a moment's wait brings in the further lines of a paste.
+        while await bridge(_has_input, 0.02 if typed else 0.25):
             if not (data := os.read(0, 65536)):
                 aside.say()
                 raise EOFError
             typed += data
-            await asyncio.sleep(0.02)  # The further lines of a paste.
-            ready = select.select([0], [], [], 0)
         if not await bridge(waiting.exists):
             return None
         if typed:
             return typed.decode(sys.stdin.encoding, "replace").strip()
+
+
+def _has_input(seconds: float) -> bool:
+    return bool(select.select([0], [], [], seconds)[0])

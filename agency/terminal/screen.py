@@ -36,7 +36,7 @@ class Screen:
         if lines:
             self.say(f"\n{title}", tone)
         for line in lines:
-            if self._wraps:
+            if self._wraps and line:
                 self._console.print(Padding.indent(_text(line), 2))
             else:
                 self.say(f"  {line}")

@@ -17,6 +17,7 @@ from runs.operations.schedules import add_schedule, delete_schedule
 
 class Command(DatabaseCommand):
     help = "Repeat a request. It runs unattended, while a server or a worker is up."
+    has_actions = True
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
