@@ -1,6 +1,6 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
-from django.db.models.functions import MD5
+from django.db.models.functions import MD5, Coalesce
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
@@ -57,6 +57,30 @@ class Member(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="member_once")]
+
+
+class StoredRole(models.Model):
+    """A role that a person added or edited, for one project or, with none, for the site."""
+
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="roles")
+    name = models.CharField(max_length=50)
+    definition = models.JSONField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Coalesce("project", 0, output_field=models.BigIntegerField()),
+                "name",
+                name="role_once",
+            ),
+        ]
+
+
+class Lineup(models.Model):
+    """A registry as it stood when some run started."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    roles = models.JSONField()
 
 
 class GitObject(models.Model):

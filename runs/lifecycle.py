@@ -10,6 +10,7 @@ from projects.access import ENGINE, Actor, locked
 from projects.events import record
 from projects.models import Project
 from projects.operations.rules import learn_rules
+from projects.roles.registry import freeze
 from runs.memory import remember
 from runs.models import Run
 from runs.protocol.endings import Reason
@@ -45,7 +46,7 @@ def start_next(project: Project) -> None:
     run = unfinished.order_by("number").first()
     if run and run.status == Run.Status.QUEUED:
         base, merged = run.base or project.tree, run.merged or project.tree
-        update(run, base=base, merged=merged, started_at=timezone.now())
+        update(run, base=base, merged=merged, lineup=freeze(project), started_at=timezone.now())
         hand_to_worker(run)
         record(project, ENGINE, "run.started", run.pk)
 

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 from uuid import uuid4
 
+from django.db.models import QuerySet
+
 from projects.models import Project
-from projects.roles import Role, registry
+from projects.roles import Role
 from projects.workspace.checkout import Checkout, remove
 from projects.workspace.store import Store
 from runs.bridge import bridge
-from runs.lifecycle import claimed
+from runs.lifecycle import StaleClaim, claimed
 from runs.llm.models import Models
 from runs.models import Run
 from runs.protocol.endings import Question
@@ -37,9 +39,18 @@ class Stretch:
     run: Run
     machine: Machine
     store: Store
-    registry: tuple[Role, ...] = field(default_factory=registry)
+    registry: tuple[Role, ...]
     question: Question | None = None  # Once set, every role stops before its next model call.
     merging: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    @classmethod
+    def take(cls, held: QuerySet[Run], machine: Machine) -> "Stretch":
+        """`held` finds the run only while this worker's claim on it stands."""
+        if (run := held.select_related("endpoint", "lineup").first()) is None:
+            raise StaleClaim
+        assert run.lineup, "a run gets its roles when it starts"
+        roles = tuple(Role(**fields) for fields in run.lineup.roles)
+        return cls(run, machine, Store(run.project_id), roles)
 
     async def write(
         self, change: Callable[Concatenate[Project, P], T], /, *args: P.args, **kwargs: P.kwargs

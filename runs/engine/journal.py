@@ -11,7 +11,7 @@ from projects.models import Project
 from projects.text import shorten, storable
 from runs.lifecycle import update
 from runs.llm.exchange import Usage
-from runs.models import Entry, Envelope, Task
+from runs.models import Endpoint, Entry, Envelope, Task
 from runs.protocol.endings import Failed
 from runs.protocol.steps import (
     Call,
@@ -43,10 +43,10 @@ class Journal:
         await self.stretch.write(save)
 
     async def add_reply(
-        self, step: Reply | FailedCall, model: str, usage: Usage, seconds: float
+        self, step: Reply | FailedCall, endpoint: Endpoint, usage: Usage, seconds: float
     ) -> None:
         def save(project: Project) -> None:
-            self._insert(step, seconds, model=model, **asdict(usage))
+            self._insert(step, seconds, model=endpoint.model, **asdict(usage))
             if isinstance(step, FailedCall):
                 self._record(project, "model.failed", error=step.error)
             else:

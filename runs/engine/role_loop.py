@@ -1,26 +1,22 @@
 """The one loop that every role runs in. It can start from any point of its journal."""
 
 import asyncio
-import random
 import time
-from itertools import count
 
 from projects.errors import Refusal
 from projects.roles import Role
 from projects.text import storable
 from runs.bridge import bridge
+from runs.engine.asking import ask_model
 from runs.engine.journal import Journal
-from runs.llm.exchange import Ask, ModelError
 from runs.models import Envelope
 from runs.protocol.conversation import Round, advice, rounds_of
 from runs.protocol.endings import Failed, Reason
 from runs.protocol.payload import Payload
-from runs.protocol.steps import FailedCall, Note, ToolResult
+from runs.protocol.steps import Note, ToolResult
 from runs.tools import TOOLS, parse_call
 from runs.tools.base import BadCall, BadPlan, Desk
 from runs.tools.closing import Closing, GiveUp
-
-MODEL_RETRIES = 4
 
 
 async def carry_out(journal: Journal, role: Role) -> None:
@@ -48,13 +44,11 @@ async def _step(journal: Journal, role: Role, desk: Desk) -> None:
     if rounds and rounds[-1].pending:
         await _use_tool(journal, role, desk, rounds[-1])
         return
-    if journal.stretch.question:
-        raise journal.stretch.question
     closing = [n for n in role.tools if issubclass(TOOLS[n], Closing) and n != GiveUp.name]
     if note := advice(rounds, role.max_rounds, " or ".join(closing)):
         await journal.add_note(note)
     await _pass_on_messages(journal)
-    await _ask_model(journal, role)
+    await ask_model(journal, role)
 
 
 async def _use_tool(journal: Journal, role: Role, desk: Desk, current: Round) -> None:
@@ -84,25 +78,3 @@ async def _pass_on_messages(journal: Journal) -> None:
         if messages := await bridge(lambda: list(query)):
             text = "\n\n".join(map(str, messages))
             await journal.add_note(Note(cause="message", text=text, heard=messages[-1].pk))
-
-
-async def _ask_model(journal: Journal, role: Role) -> None:
-    stretch = journal.stretch
-    endpoint = stretch.run.endpoint
-    ask = Ask(role.name, journal.steps, [TOOLS[name].offer() for name in role.tools])
-    for retries in count():
-        started = time.monotonic()
-        try:
-            done = await stretch.machine.models.complete(endpoint, ask)
-        except ModelError as error:
-            failed, seconds = FailedCall(error=error.message), time.monotonic() - started
-            await journal.add_reply(failed, endpoint.model, error.usage, seconds)
-            if not error.retry or retries == MODEL_RETRIES:
-                reason = f"The call to {endpoint.model} failed. {error.message}"
-                raise Failed(Reason.MODEL_ERROR, reason) from None
-            backoff = 2**retries * random.uniform(0.5, 1)
-            await asyncio.sleep(backoff if error.retry_after is None else error.retry_after)
-        else:
-            seconds = time.monotonic() - started
-            await journal.add_reply(done.reply, endpoint.model, done.usage, seconds)
-            return

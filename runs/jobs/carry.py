@@ -9,7 +9,6 @@ from django.db import DatabaseError, InterfaceError, OperationalError
 from django.db.models import QuerySet
 from procrastinate import JobContext
 
-from projects.workspace.store import Store
 from runs import lifecycle
 from runs.bridge import bridge
 from runs.engine.orchestrator import carry
@@ -38,10 +37,10 @@ async def carry_run(context: JobContext, run_id: str) -> None:
 async def _try_to_carry(held: QuerySet[Run], machine: Machine) -> bool:
     """Returns False if the database was away. The next try starts from what is stored."""
     try:
-        if run := await bridge(held.select_related("endpoint").first):
-            log.info("Taken up")
-            await carry(Stretch(run, machine, Store(run.project_id)))
-            log.info("Now %s", run.status)
+        stretch = await bridge(Stretch.take, held, machine)
+        log.info("Taken up")
+        await carry(stretch)
+        log.info("Now %s", stretch.run.status)
     except StaleClaim:
         log.info("No longer this worker's")
     except (OperationalError, InterfaceError) as error:

@@ -2,7 +2,7 @@ import uuid
 
 from django.db import models
 
-from projects.models import Project, User
+from projects.models import Lineup, Project, User
 from runs.models.endpoint import Endpoint
 from runs.protocol.endings import Reason
 from runs.protocol.proof import Proof
@@ -55,6 +55,7 @@ class Run(models.Model):
     endpoint = models.ForeignKey(Endpoint, models.PROTECT, related_name="+")
 
     # Where it stands.
+    lineup = models.ForeignKey(Lineup, models.PROTECT, null=True, related_name="+", db_index=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     waiting_for = models.CharField(max_length=10, choices=WaitingFor, blank=True)
     question = models.TextField(blank=True)

@@ -8,7 +8,7 @@ from projects.errors import Conflict, Refusal, checked_text
 from projects.events import record
 from projects.models import Project
 from projects.operations.checks import checked_command
-from projects.roles import registry
+from projects.roles.registry import registry
 from projects.text import shorten
 from runs.lifecycle import start_next
 from runs.models import Endpoint, Run, Schedule, Task
@@ -34,8 +34,8 @@ def start_run(
     schedule: Schedule | None = None,
 ) -> Run:
     """Queue a request. It starts at once if the project has no active run."""
-    if intent and intent not in intents(registry()):
-        raise Refusal(f"No role has the intent {intent!r}. Use: {', '.join(intents(registry()))}.")
+    if intent and intent not in (offered := intents(registry(project))):
+        raise Refusal(f"No role has the intent {intent!r}. Use: {', '.join(offered)}.")
     if len(checks) > MAX_CHECKS:
         raise Refusal(f"A request has at most {MAX_CHECKS} checks.")
     commands = [checked_command(check["command"], check.get("expect", "")) for check in checks]

@@ -31,7 +31,8 @@ class MakePlan(Plan, Closing):
 
 class Deliver(Delivery, Closing):
     """Hand in the work. conclusions: what the person needs to know about all of it, not just your
-    last fix, briefly. outdates: earlier test files or check commands that the request makes wrong."""
+    last fix, briefly. outdates: earlier test files or check commands that the request makes
+    wrong."""
 
     name = "deliver"
 

@@ -61,7 +61,7 @@ def play(model, seed):
 def carry_until(stop, run, machine, monkeypatch):
     """The write with this number is rolled back, and none follows it."""
     writes_seen = count(1)
-    run = Run.objects.select_related("endpoint").get(pk=run.pk)
+    stretch = Stretch.take(Run.objects.filter(pk=run.pk), Machine(machine[0], Models(), machine[1]))
 
     @contextmanager
     def failing(project_id):
@@ -72,12 +72,9 @@ def carry_until(stop, run, machine, monkeypatch):
                 raise Stopped
 
     async def go():
-        models = Models()
         with suppress(Stopped):
-            await carry(
-                Stretch(run, Machine(machine[0], models, machine[1]), Store(run.project_id))
-            )
-        await models.close()
+            await carry(stretch)
+        await stretch.machine.models.close()
 
     with monkeypatch.context() as patch:
         patch.setattr(lifecycle, "locked", failing)
