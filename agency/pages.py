@@ -1,3 +1,40 @@
-from django.urls import URLPattern, URLResolver
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path, re_path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from projects.pages import accounts, files, history, upkeep
+from runs.pages import conversation, details, home, live, run, schedules
+
+_project = [
+    path("", conversation.Conversation.as_view(), name="project"),
+    path("files/", files.Files.as_view(), name="files"),
+    path("files/<path:path>", files.Files.as_view()),
+    path("history/", history.History.as_view(), name="history"),
+    path("history/<str:commit>/", history.RevisionPage.as_view(), name="revision"),
+    path("checks/", upkeep.Checks.as_view(), name="checks"),
+    path("rules/", upkeep.Rules.as_view(), name="rules"),
+    path("schedules/", schedules.Schedules.as_view(), name="schedules"),
+    path("settings/", upkeep.Settings.as_view(), name="settings"),
+]
+_run = [
+    path("", run.RunPage.as_view(), name="run"),
+    path("progress/", run.Progress.as_view(), name="run-progress"),
+    path("changes/", details.Changes.as_view(), name="run-changes"),
+    path("files/", details.RunFiles.as_view(), name="run-files"),
+    path("files/<path:path>", details.RunFiles.as_view()),
+    path("envelopes/<int:envelope_id>/", details.EnvelopePage.as_view(), name="envelope"),
+    path("controls/", details.Controls.as_view(), name="controls"),
+    path("evidence/<int:evidence_id>/screenshot/", details.Screenshot.as_view(), name="screenshot"),
+]
+urlpatterns = [
+    path("", home.Home.as_view(), name="home"),
+    path("setup/<str:code>/", accounts.SetUp.as_view()),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("projects/<str:slug>/", include(_project)),
+    path("runs/<uuid:run_id>/", include(_run)),
+]
+sockets = [
+    path("projects/<str:slug>/live/", live.Live.as_asgi(feed=conversation.ConversationFeed)),
+    path("runs/<uuid:run_id>/live/", live.Live.as_asgi(feed=run.RunFeed)),
+    re_path("", live.Nowhere.as_asgi()),
+]

@@ -14,13 +14,15 @@ from projects.workspace.store import FOLDER, PLAIN, RUNNABLE, Content, Store
 
 def tree_at(project: Project, revision: str = "") -> str:
     """The files of a revision, or of the head."""
-    if not revision:
-        return project.tree
+    return get_revision(project, revision).tree if revision else project.tree
+
+
+def get_revision(project: Project, revision: str) -> Revision:
     is_id = re.fullmatch("[0-9a-f]{7,40}", revision)
     found = project.revisions.filter(commit__startswith=revision).first() if is_id else None
     if found is None:
         raise NotFound("There is no such revision.")
-    return found.tree
+    return found
 
 
 def read_file(project: Project, tree: str, path: str) -> bytes:

@@ -1,0 +1,47 @@
+"""A diff, laid out for a page."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+
+from projects.workspace.diff import FileDiff, diff
+from projects.workspace.store import Store
+
+# Lines. What is left out of a page is one click away, on the file's own.
+MOST_OF_FILE, MOST_OF_PAGE = 500, 3000
+_ROW = '<tr class="{}"><td>{}</td><td>{}</td><td>{}</td></tr>'
+
+
+@dataclass
+class ShownDiff:
+    file: FileDiff
+    rows: SafeString
+    left_out: int
+
+
+def shown_changes(store: Store, before: str, after: str, only: str = "") -> list[ShownDiff]:
+    """Every changed file within the limits, or `only` one, whole."""
+    shown, room = [], MOST_OF_PAGE
+    for file in diff(store, before, after):
+        if only in ("", file.path):
+            lines = file.lines if only else file.lines[: min(room, MOST_OF_FILE)]
+            room -= len(lines)
+            rows = format_html_join("", _ROW, _numbered(lines))
+            shown.append(ShownDiff(file, rows, len(file.lines) - len(lines)))
+    return shown
+
+
+def _numbered(lines: list[str]) -> Iterator[tuple[str, int | str, int | str, str]]:
+    old = new = 0
+    for line in lines:
+        if hunk := re.match(r"@@ -(\d+)\S* \+(\d+)", line):
+            old, new = int(hunk[1]), int(hunk[2])
+            yield "hunk", "", "", line
+            continue
+        added, removed = line.startswith("+"), line.startswith("-")
+        kind = "added" if added else "removed" if removed else "same"
+        yield kind, "" if added else old, "" if removed else new, line[1:]
+        old, new = old + (not added), new + (not removed)

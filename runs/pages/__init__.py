@@ -1,0 +1,1 @@
+"""Each page that shows a run."""

@@ -1,0 +1,76 @@
+"""A project's requests and results."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import QuerySet
+
+from projects.access import Actor, get_project
+from projects.models import Project
+from projects.pages.base import Context, ProjectPage, Window, number, project_context
+from runs.models import Run
+from runs.operations.start import start_run
+from runs.pages.home import missing_endpoint
+from runs.pages.live import Feed, Part
+from runs.pages.scene import lines_of, waiting_run
+
+
+class Conversation(ProjectPage):
+    template = "runs/conversation.html"
+    tab = "requests"
+
+    def context(self) -> Context:
+        turns = Window(_runs(self.project), self.request.GET, 20, "number")
+        return super().context() | {
+            "turns": turns,
+            "waiting": waiting_run(self.project),
+            "now": _now(self.project),
+            "no_endpoint": missing_endpoint(),
+        }
+
+    def do_request(self) -> str:
+        commands = filter(str.strip, self.field("checks").split("\n"))
+        checks = [{"command": command} for command in commands]
+        run = start_run(self.actor, self.project, self.field("text"), checks=checks)
+        return run.get_absolute_url()
+
+
+class ConversationFeed(Feed):
+    def __init__(self, actor: Actor, query: Mapping[str, Any], slug: str) -> None:
+        self.actor, self.project = actor, get_project(actor, slug)
+        self.oldest = number(query, "oldest") or 0  # The page shows no run before this one.
+
+    def parts(self, after: int) -> list[Part]:
+        project = self.project
+        events = project.events.filter(number__range=(after + 1, project.last_event))
+        told = list(events.exclude(run_id=None).values_list("kind", "run_id").distinct())
+        if not told:
+            return []
+        now = {"now": _now(project)}
+        changed = {run_id for kind, run_id in told if kind.startswith("run.")}
+        if not changed:
+            return [("runs/now.html", now)]
+        new = {run_id for kind, run_id in told if kind == "run.requested"}
+        context = project_context(self.actor, project)
+        runs = _runs(project).filter(pk__in=changed, number__gte=self.oldest).order_by("number")
+        turns: list[Part] = [
+            ("runs/new_turn.html" if run.pk in new else "runs/turn.html", context | {"run": run})
+            for run in runs
+        ]
+        waiting = context | {"waiting": waiting_run(project)}
+        return [*turns, ("runs/waiting.html", waiting), ("runs/now.html", now)]
+
+
+def _runs(project: Project) -> QuerySet[Run]:
+    """Those requested up to `project.last_event`. A push adds each later one, and so only once."""
+    later = project.events.filter(number__gt=project.last_event, kind="run.requested")
+    return project.runs.exclude(pk__in=later.values("run_id")).select_related("endpoint")
+
+
+def _now(project: Project) -> Context:
+    """The running run, and the last thing that it did."""
+    run = project.runs.filter(status=Run.Status.RUNNING).only("number", "project").first()
+    if run is None:
+        return {}
+    lines = lines_of(project.events.filter(run_id=run.pk).order_by("-number")[:5])
+    return {"run": run, "lines": lines[:1]}
