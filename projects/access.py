@@ -58,6 +58,11 @@ def require(actor: Actor, project: Project, level: Level) -> None:
         raise Forbidden(f"Only an {level.label} of the project can do this.")
 
 
+def require_administrator(actor: Actor) -> None:
+    if actor.user and not actor.user.is_superuser:
+        raise Forbidden("Only an administrator of the site can do this.")
+
+
 @contextmanager
 def locked(project_id: int) -> Iterator[Project]:
     """The transaction that every write happens in. It yields the project as it is now."""

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db import connection
 
 from projects.access import Actor
-from projects.models import Project
+from projects.models import Project, SiteEvent
 
 CHANNEL = "agency_events"
 
@@ -30,3 +30,8 @@ def record(
     with connection.cursor() as cursor:
         values = (project.pk, kind, actor.name, actor.door, run_id, json.dumps(data), CHANNEL)
         cursor.execute(_APPEND, values)
+
+
+def record_site(actor: Actor, kind: str, /, **data: object) -> None:
+    """Append to the site's own trail, in the transaction that made the change."""
+    SiteEvent.objects.create(kind=kind, actor=actor.name, door=actor.door, data=data)

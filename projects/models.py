@@ -158,3 +158,13 @@ class Event(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="number_once")]
         indexes = [models.Index(fields=["run_id", "number"], name="events_of_run")]
+
+
+class SiteEvent(models.Model):
+    """One row of the site's own trail: an act that belongs to no project."""
+
+    kind = models.CharField(max_length=40)
+    actor = models.CharField(max_length=150)
+    door = models.CharField(max_length=10)
+    data = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
