@@ -46,7 +46,8 @@ class Journal:
         self, step: Reply | FailedCall, endpoint: Endpoint, usage: Usage, seconds: float
     ) -> None:
         def save(project: Project) -> None:
-            self._insert(step, seconds, model=endpoint.model, **asdict(usage))
+            tokens = {name: value for name, value in asdict(usage).items() if name != "cost"}
+            self._insert(step, seconds, model=endpoint.model, **tokens)
             if isinstance(step, FailedCall):
                 self._record(project, "model.failed", error=step.error)
             else:

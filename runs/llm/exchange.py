@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from runs.protocol.steps import Reply, Step
@@ -20,6 +21,7 @@ class Usage:
     cached_tokens: int = 0
     output_tokens: int = 0
     estimated: bool = False
+    cost: Decimal | None = None  # In US dollars, where the server itself reports it.
 
     @classmethod
     def estimate(cls, sent_bytes: int, received_bytes: int) -> "Usage":
