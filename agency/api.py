@@ -7,7 +7,7 @@ from drf_spectacular.views import SpectacularAPIView
 from projects.api import files, guidance, projects
 from projects.api.base import AlwaysJSON
 from projects.api.errors import unknown_address
-from runs.api import drafts, envelopes, events, evidence, runs, sample, schedules
+from runs.api import budget, drafts, endpoints, envelopes, events, evidence, runs, sample, schedules
 from runs.api.health import health
 
 project = [
@@ -24,6 +24,7 @@ project = [
     path("memories/<int:id>/", guidance.OneMemory.as_view()),
     path("members/", projects.Members.as_view()),
     path("events/", events.ProjectEvents.as_view()),
+    path("usage/", budget.ProjectUsage.as_view()),
     path("schedules/", schedules.Schedules.as_view()),
     path("schedules/<int:id>/", schedules.OneSchedule.as_view()),
 ]
@@ -32,6 +33,8 @@ run = [
     path("cancel/", runs.Cancel.as_view()),
     path("approve/", runs.Approve.as_view()),
     path("adopt/", runs.Adopt.as_view()),
+    path("budget/", budget.RunBudget.as_view()),
+    path("calls/", budget.Calls.as_view()),
     path("messages/", runs.Messages.as_view()),
     path("events/", events.RunEvents.as_view()),
     path("envelopes/", envelopes.Envelopes.as_view()),
@@ -53,6 +56,10 @@ version_1: list[URLPattern | URLResolver] = [
     path("projects/", projects.Projects.as_view()),
     path("projects/<str:slug>/", include(project)),
     path("runs/<uuid:id>/", include(run)),
+    path("endpoints/", endpoints.Endpoints.as_view()),
+    path("endpoints/models/", endpoints.OfferedModels.as_view()),
+    path("endpoints/<int:id>/", endpoints.OneEndpoint.as_view()),
+    path("endpoints/<int:id>/test/", endpoints.EndpointTest.as_view()),
     path("sample/", sample.Sample.as_view()),
     path("schema/", schema),
 ]

@@ -25,14 +25,17 @@ Look (N is a run's number in its project)
   list [PROJECT]         List the projects, or one project's runs.
   show PROJECT [N]       Show a run's result, or what it waits for.
   watch PROJECT [N]      Follow a run live.
+  usage PROJECT          Show what its model calls used and cost.
 
 Steer
   say PROJECT N TEXT     Answer a run, send its work back, or add a word.
   approve PROJECT N      Approve its plan or result.
+  budget PROJECT [N]     Show or set its budget, or the project's default.
   cancel PROJECT N       Cancel it. `run PROJECT --continue N` goes on.
   adopt PROJECT N        Accept a failed or cancelled run's draft yourself.
 
 Set up
+  endpoint ACTION ...    Add, list, change, test or remove models.
   approvals PROJECT      Show or set what a person must approve.
   schedule ACTION ...    Add, list or remove requests that repeat.
   token USER             Print a new API token for a user.

@@ -17,7 +17,8 @@ from procrastinate.contrib.django.utils import connector_params
 from agency import postgres
 from agency.home import StartupError
 from projects.models import Site
-from runs.operations.endpoints import endpoint_from_environment, make_default
+from runs.operations.endpoints import default_endpoint
+from runs.operations.environment import endpoint_from_environment
 
 _MIGRATION_LOCK = 0x4167656E6379
 
@@ -107,8 +108,14 @@ def warn_of_half_endpoint() -> None:
 
 
 def adopt_endpoint() -> None:
-    """The endpoint in a server's or a worker's settings becomes the site's default."""
+    """The endpoint in a server's or a worker's settings is the default, unless one was chosen."""
     warn_of_half_endpoint()
-    if endpoint := endpoint_from_environment():
-        make_default(endpoint)
+    endpoint = endpoint_from_environment(for_site=True)
+    if endpoint and not endpoint.is_default:
+        print(
+            f"The default endpoint stays {default_endpoint().name!r}, which an administrator "
+            f"chose. The one in the settings is stored as {endpoint.name!r}: see /endpoints/.",
+            file=sys.stderr,
+            flush=True,
+        )
     connection.close()

@@ -2,6 +2,8 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.db.models.functions import MD5, Coalesce
 
+from projects.budget import TOKENS, USD, Budget
+
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 
@@ -22,7 +24,23 @@ class Token(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
 
-class Project(models.Model):
+class Budgeted(models.Model):
+    """A run with its budget, or a project with the one that its runs get."""
+
+    budget_unit = models.CharField(
+        max_length=6, choices=[(TOKENS, TOKENS), (USD, USD)], default=TOKENS
+    )
+    budget_amount = models.DecimalField(max_digits=19, decimal_places=6, default=5_000_000)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.budget_unit, self.budget_amount)
+
+
+class Project(Budgeted):
     class ResultApproval(models.TextChoices):
         NEVER = "never", "Never"
         UNVERIFIED = "unverified", "When it is not verified"

@@ -1,53 +1,157 @@
-"""What a run's model calls used."""
+"""What model calls used and cost: for a run, a role, a day or a project."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import UTC, date
+from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
-from django.contrib.postgres.aggregates import BoolOr
-from django.db.models import Count, Min, Sum
+from django.db.models import Count, F, Min, Q, QuerySet, Sum
+from django.db.models.functions import Trunc
 
+from projects.budget import TOKENS, Budget
+from projects.errors import Refusal
+from projects.models import Project
 from runs.models import Entry
+from runs.prices import MILLION
 
-_SUMMED = ("input_tokens", "cached_tokens", "output_tokens", "seconds")
+# Dollars for a million tokens. A money budget counts calls of unknown price at this rate, so that
+# it still bounds them. No bill ever does.
+ASSUMED_PRICE = 10
+PERIODS = ("day", "week", "month")
+
+_UNPRICED = Q(cost=None)
+_TOTALS = {
+    "calls": Count("position"),
+    "failed_calls": Count("position", filter=Q(failed=True)),
+    "estimated_calls": Count("position", filter=Q(estimated=True)),
+    "unpriced_calls": Count("position", filter=_UNPRICED),
+    "unpriced_tokens": Sum(F("input_tokens") + F("output_tokens"), filter=_UNPRICED, default=0),
+    **{
+        name: Sum(name, default=0)
+        for name in ("input_tokens", "cached_tokens", "output_tokens", "seconds", "cost")
+    },
+}
 
 
 @dataclass
 class Bill:
-    calls: int = 0
+    calls: int = 0  # Failed ones included.
+    failed_calls: int = 0
+    estimated_calls: int = 0  # The server reported no usage for them.
+    unpriced_calls: int = 0
+    unpriced_tokens: int = 0
     input_tokens: int = 0  # Cached ones included.
     cached_tokens: int = 0
     output_tokens: int = 0
     seconds: float = 0
-    estimated: bool = False  # The server reported no usage for some call.
+    cost: Decimal = Decimal(0)  # Of the priced calls only. Show `usd` or `money`.
     by_role: dict[str, "Bill"] = field(default_factory=dict)
+
+    @classmethod
+    def of_call(cls, call: Entry) -> "Bill":
+        unpriced = call.cost is None
+        return cls(
+            calls=1,
+            failed_calls=int(call.failed),
+            estimated_calls=int(call.estimated),
+            unpriced_calls=int(unpriced),
+            unpriced_tokens=(call.input_tokens + call.output_tokens) * unpriced,
+            input_tokens=call.input_tokens,
+            cached_tokens=call.cached_tokens,
+            output_tokens=call.output_tokens,
+            seconds=call.seconds,
+            cost=call.cost or Decimal(0),
+        )
+
+    def add(self, part: "Bill", role: str = "") -> None:
+        for name in _TOTALS:
+            setattr(self, name, getattr(self, name) + getattr(part, name))
+        if role:
+            self.by_role.setdefault(role, Bill()).add(part)
 
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
 
+    @property
+    def estimated(self) -> bool:
+        return bool(self.estimated_calls)
+
+    @property
+    def usd(self) -> Decimal | None:
+        return None if self.unpriced_calls else self.cost
+
+    @property
+    def known_usd(self) -> Decimal | None:
+        """The least that it cost."""
+        return self.cost or self.usd
+
+    @property
+    def money(self) -> str:
+        if self.known_usd is None:
+            return "unknown"
+        if self.cost >= 1 or not self.cost:
+            figure = f"${self.cost:,.2f}"
+        else:
+            figure = f"${self.cost:.4f}" if self.cost >= Decimal("0.00005") else "<$0.0001"
+        return figure + " + unknown" * bool(self.unpriced_calls)
+
+    def against(self, budget: Budget) -> Budget:
+        """What this takes from a budget, in the budget's unit."""
+        assumed = Decimal(self.unpriced_tokens * ASSUMED_PRICE) / MILLION
+        amount = Decimal(self.tokens) if budget.unit == TOKENS else self.cost + assumed
+        return Budget(budget.unit, amount)
+
+    def share_of(self, budget: Budget) -> Decimal:
+        return self.against(budget).amount / budget.amount
+
+
+@dataclass
+class Period:
+    start: date
+    bill: Bill
+
+
+def model_calls() -> QuerySet[Entry]:
+    return Entry.objects.exclude(model="")
+
+
+def calls_of(run_id: UUID) -> QuerySet[Entry]:
+    calls = model_calls().filter(envelope__run=run_id).select_related("envelope", "endpoint")
+    calls = calls.defer("step", "envelope__payload", "envelope__result")
+    # One whole number, which the API can page by.
+    return calls.annotate(place=F("envelope_id") * MILLION + F("position")).order_by("place")
+
 
 def bills(run_ids: Iterable[UUID]) -> defaultdict[UUID, Bill]:
     """One query, however many runs."""
-    calls = Entry.objects.filter(envelope__run__in=list(run_ids)).exclude(model="")
-    rows: Any = calls.values("envelope__run", "envelope__role").annotate(
-        count=Count("position"),
-        first=Min("envelope_id"),
-        guessed=BoolOr("estimated"),
-        **{f"all_{name}": Sum(name) for name in _SUMMED},
-    )
-    found: defaultdict[UUID, Bill] = defaultdict(Bill)
-    for row in rows.order_by("first"):
-        whole = found[row["envelope__run"]]
-        for bill in (whole, whole.by_role.setdefault(row["envelope__role"], Bill())):
-            bill.calls += row["count"]
-            bill.estimated |= row["guessed"]
-            for name in _SUMMED:
-                setattr(bill, name, getattr(bill, name) + row[f"all_{name}"])
-    return found
+    return _grouped(model_calls().filter(envelope__run__in=list(run_ids)), F("envelope__run"))
 
 
 def bill_of(run_id: UUID) -> Bill:
     return bills([run_id])[run_id]
+
+
+def usage_of(project: Project, by: str) -> tuple[Bill, list[Period]]:
+    """All of the project's calls, and those of each period in UTC, newest first. One query."""
+    if by not in PERIODS:
+        raise Refusal(f"`by` is one of: {', '.join(PERIODS)}.")
+    calls = model_calls().filter(envelope__run__project=project)
+    periods = _grouped(calls, Trunc("created_at", by, tzinfo=UTC))
+    whole = Bill()
+    for bill in periods.values():
+        for role, part in bill.by_role.items():
+            whole.add(part, role)
+    return whole, [Period(start.date(), periods[start]) for start in sorted(periods, reverse=True)]
+
+
+def _grouped(calls: QuerySet[Entry], key: object) -> defaultdict[Any, Bill]:
+    totals = {f"all_{name}": total for name, total in _TOTALS.items()}
+    rows: Any = calls.values(key=key, role=F("envelope__role"))
+    found: defaultdict[Any, Bill] = defaultdict(Bill)
+    for row in rows.annotate(first=Min("envelope_id"), **totals).order_by("first"):
+        found[row["key"]].add(Bill(**{name: row[f"all_{name}"] for name in _TOTALS}), row["role"])
+    return found

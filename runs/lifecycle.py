@@ -24,13 +24,13 @@ class StaleClaim(Exception):
 
 @contextmanager
 def claimed(run: Run) -> Iterator[Project]:
-    """The transaction for a worker's write. It also brings `run.last_message` up to date."""
+    """The transaction for a worker's write. It also reads what people change meanwhile."""
     with locked(run.project_id) as project:
         held = Run.objects.filter(pk=run.pk, job_id=run.job_id, status=Run.Status.RUNNING)
-        found = list(held.values_list("last_message", flat=True))
+        found = list(held.values_list("last_message", "budget_unit", "budget_amount"))
         if not found:
             raise StaleClaim
-        run.last_message = found[0]
+        run.last_message, run.budget_unit, run.budget_amount = found[0]
         yield project
 
 
@@ -61,6 +61,10 @@ def hand_to_worker(run: Run, delay: int = 0) -> None:
 def wait(
     project: Project, run: Run, what: Run.WaitingFor, question: str = "", asked_at: str = ""
 ) -> None:
+    if run.unattended and what == Run.WaitingFor.BUDGET:
+        reason = f"The run has used up its budget of {run.budget}. Continue it to spend more."
+        fail(project, run, Reason.BUDGET, reason)
+        return
     if run.unattended:
         reason = f"The {what} needs a member's approval, and the run is unattended."
         fail(project, run, Reason.NEEDS_PERSON, reason)

@@ -27,11 +27,13 @@ _PLAIN: dict[str, tuple[Tone, str]] = {
     "run.planned": ("detail", "accepted a plan of {tasks} tasks"),
     "run.message": ("attention", "said: {text}"),
     "run.approved": ("good", "approved the {what}"),
+    "run.budgeted": ("attention", "set the run's budget to {budget}"),
     "run.resumed": ("attention", "lost the run's worker, and handed the run to another"),
     "run.adopted": ("attention", "adopted the draft as {commit:.8}, without the gate"),
     "task.started": ("step", "started task {task}: {goal}"),
     "task.accepted": ("good", "accepted task {task}"),
     "envelope.sent": ("detail", "sent {intent} to the {role}"),
+    "envelope.lightened": ("attention", "gave the {role} the lighter {endpoint}, to save budget"),
     "model.failed": ("attention", "got no reply from the model. {error}"),
 }
 _TOLD = {
@@ -83,6 +85,8 @@ def _words(kind: str, data: dict[str, Any]) -> tuple[Tone, str]:
             if data["gaps"]:
                 return "attention", f"{tried}: {data['gaps']} gap(s) in the checks"
             return "good", f"{tried}: the checks left no gap"
+        case "run.waiting" if data["waiting_for"] == "budget":
+            return "attention", "waits for a person: the budget is used up"
         case "run.waiting":
             wanted = data["question"] or f"approval of the {data['waiting_for']}"
             return "attention", f"waits for a person: {wanted}"

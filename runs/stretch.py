@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 from uuid import uuid4
@@ -14,11 +15,12 @@ from projects.models import Project
 from projects.roles import Role
 from projects.workspace.checkout import Checkout, remove
 from projects.workspace.store import Store
+from runs.bill import Bill, bill_of
 from runs.bridge import bridge
 from runs.lifecycle import StaleClaim, claimed
 from runs.llm.models import Models
 from runs.models import Run
-from runs.protocol.endings import Question
+from runs.protocol.endings import Pause
 from runs.sandbox import Sandbox
 
 P = ParamSpec("P")
@@ -40,7 +42,8 @@ class Stretch:
     machine: Machine
     store: Store
     registry: tuple[Role, ...]
-    question: Question | None = None  # Once set, every role stops before its next model call.
+    spent: Bill  # The journal adds each call to it. Only this worker makes any.
+    pause: Pause | None = None  # Once set, every role stops before its next model call.
     merging: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @classmethod
@@ -50,7 +53,11 @@ class Stretch:
             raise StaleClaim
         assert run.lineup, "a run gets its roles when it starts"
         roles = tuple(Role(**fields) for fields in run.lineup.roles)
-        return cls(run, machine, Store(run.project_id), roles)
+        return cls(run, machine, Store(run.project_id), roles, bill_of(run.pk))
+
+    @property
+    def budget_used(self) -> Decimal:
+        return self.spent.share_of(self.run.budget)
 
     async def write(
         self, change: Callable[Concatenate[Project, P], T], /, *args: P.args, **kwargs: P.kwargs

@@ -10,9 +10,11 @@ from functools import partial
 from agency.terminal.result import show_diff, show_wanted
 from agency.terminal.screen import aside
 from projects.access import TERMINAL
+from projects.budget import parse_budget
 from projects.errors import Refusal
 from runs.bridge import bridge
 from runs.models import Run
+from runs.operations.budget import set_budget
 from runs.operations.control import approve_run, send_message
 
 
@@ -25,15 +27,18 @@ async def ask(run: Run) -> None:
     await bridge(show_wanted, aside, run)
     aside.say()
     termios.tcflush(0, termios.TCIFLUSH)  # What was typed before the question does not answer it.
-    approving = run.waiting_for != Run.WaitingFor.ANSWER
-    prompt = "Your answer: "
+    approving = run.waiting_for in (Run.WaitingFor.PLAN, Run.WaitingFor.RESULT)
+    raising = run.waiting_for == Run.WaitingFor.BUDGET
+    prompt = "A new total, such as 8m (tokens) or 5usd: " if raising else "Your answer: "
     if approving:
         diff = ', "diff"' * (run.waiting_for == Run.WaitingFor.RESULT)
         prompt = f'Approve the {run.waiting_for}? Type "yes"{diff}, or what should change: '
     while (text := await _read(prompt, run)) is not None:
         word = text.lower().rstrip(".!")
         act: Callable[[], object] = partial(send_message, TERMINAL, run, text)
-        if approving and word in ("y", "yes"):
+        if raising:
+            act = partial(_raise_budget, run, text)
+        elif approving and word in ("y", "yes"):
             act = partial(approve_run, TERMINAL, run)
         elif approving and word == "diff":
             await bridge(show_diff, aside, run)
@@ -48,6 +53,10 @@ async def ask(run: Run) -> None:
             aside.say(str(refusal), "bad")
     termios.tcflush(0, termios.TCIFLUSH)
     aside.say("\nThat was settled elsewhere.", "attention")
+
+
+def _raise_budget(run: Run, text: str) -> None:
+    set_budget(TERMINAL, run, parse_budget(text))
 
 
 async def _read(prompt: str, run: Run) -> str | None:

@@ -5,7 +5,7 @@ from agency.terminal.screen import Screen
 from projects.text import shorten
 from projects.workspace.diff import FileDiff, diff
 from projects.workspace.store import Store
-from runs.bill import bill_of
+from runs.bill import Bill, bill_of
 from runs.drafts import draft_of
 from runs.models import Run
 from runs.protocol.proof import VERIFIED
@@ -46,6 +46,10 @@ def show_wanted(screen: Screen, run: Run) -> None:
         _show_result(screen, run)
     elif run.waiting_for == Run.WaitingFor.PLAN:
         screen.section("Plan", (f"{t.number}. {t.intent}: {t.goal}" for t in run.tasks.all()))
+    elif run.waiting_for == Run.WaitingFor.BUDGET:
+        spent = bill_of(run.pk).against(run.budget)
+        screen.section("Out of budget", [f"It has used {spent} of its {run.budget}."])
+        _show_files(screen, run, "Draft so far")
     else:
         screen.section("Question", [run.question])
 
@@ -67,6 +71,8 @@ def next_steps(run: Run) -> list[str]:
         return [command_for("watch", run), command_for("cancel", run)]
     if run.waiting_for == Run.WaitingFor.ANSWER:
         return [f"{command_for('say', run)} ANSWER", command_for("cancel", run)]
+    if run.waiting_for == Run.WaitingFor.BUDGET:
+        return [f"{command_for('budget', run)} --set AMOUNT", command_for("cancel", run)]
     send_back = f"{command_for('say', run)} WHAT_TO_CHANGE"
     return [command_for("approve", run), send_back, command_for("cancel", run)]
 
@@ -102,13 +108,21 @@ def _changes(run: Run) -> list[FileDiff]:
 
 def _show_bill(screen: Screen, run: Run) -> None:
     bill = bill_of(run.pk)
-    if not bill.calls:
-        return
+    if bill.calls:
+        show_bills(screen, "Bill", [*bill.by_role.items(), ("total", bill)])
+        screen.say(f"Budget: {bill.share_of(run.budget):.0%} of {run.budget}")
+
+
+def show_bills(screen: Screen, title: str, rows: list[tuple[str, Bill]]) -> None:
+    title += " (estimated)" * any(bill.estimated for _, bill in rows)
     screen.say()
     screen.table(
-        ["Bill" + " (estimated)" * bill.estimated, "Calls", "Tokens in", "Cached", "Tokens out"],
+        [title, "Calls", "Failed", "Tokens in", "Cached", "Tokens out", "Seconds", "Cost"],
         (
-            [f"  {role}", part.calls, part.input_tokens, part.cached_tokens, part.output_tokens]
-            for role, part in [*bill.by_role.items(), ("total", bill)]
+            [
+                *(f"  {name}", bill.calls, bill.failed_calls, bill.input_tokens),
+                *(bill.cached_tokens, bill.output_tokens, round(bill.seconds), bill.money),
+            ]
+            for name, bill in rows
         ),
     )

@@ -40,7 +40,7 @@ class OneProject(ProjectView):
 
     @operation("update_project", ProjectSettings, ProjectSerializer)
     def patch(self, request: Request, slug: str) -> Response:
-        """Change its name, or what needs approval. The slug stays."""
+        """Change its name, its budget, or what needs approval. The slug stays."""
         changes = self.body(ProjectSettings, partial=True)
         return self.one(update_project(self.actor, self.project, **changes))
 

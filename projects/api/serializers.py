@@ -2,6 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from projects.api.budget import BudgetField, ShownBudget
 from projects.api.shapes import Input, Output, Text
 from projects.models import Check, Member, Memory, Project, Revision, Rule
 
@@ -13,6 +14,7 @@ class NewProject(Input):
 class ProjectSettings(NewProject):
     approve_plan = serializers.BooleanField()
     approve_result = serializers.ChoiceField(Project.ResultApproval.choices)
+    budget = BudgetField(help_text="For each run that is given none.")
 
 
 class NewCheck(Input):
@@ -26,9 +28,11 @@ class Words(Input):
 
 
 class ProjectSerializer(Output):
+    budget = ShownBudget(help_text="For each run that is given none.")
+
     class Meta:
         model = Project
-        fields = ["slug", "name", "head", "approve_plan", "approve_result", "created_at"]
+        fields = ["slug", "name", "head", "approve_plan", "approve_result", "budget", "created_at"]
 
 
 class RevisionSerializer(Output):

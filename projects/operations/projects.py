@@ -4,6 +4,7 @@ from django.db import IntegrityError, connection, transaction
 from django.utils.text import slugify
 
 from projects.access import Actor, Level, changing, visible_projects
+from projects.budget import Budget
 from projects.errors import Conflict, NotFound, Refusal, checked_text
 from projects.events import record
 from projects.models import Project
@@ -57,6 +58,7 @@ def update_project(
     name: str | None = None,
     approve_plan: bool | None = None,
     approve_result: str | None = None,
+    budget: Budget | None = None,
 ) -> Project:
     if name is not None:
         name = checked_text(name, "name", 100).strip()
@@ -68,5 +70,8 @@ def update_project(
         if fields := {key: new for key, new in fields.items() if getattr(project, key) != new}:
             Project.objects.filter(pk=project.pk).update(**fields)
             record(project, actor, "project.changed", **fields)
-            project.refresh_from_db()
+        if budget and budget != project.budget:
+            Project.objects.filter(pk=project.pk).update(**budget.columns())
+            record(project, actor, "project.changed", budget=str(budget))
+        project.refresh_from_db()
     return project

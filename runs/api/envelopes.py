@@ -46,12 +46,13 @@ class EntrySerializer(Output):
     step = serializers.SerializerMethodField(
         help_text="Its `kind` is `prompt`, `reply`, `result`, `note` or `failure`."
     )
+    usd = serializers.FloatField(source="cost", allow_null=True, help_text="Null if unknown.")
 
     class Meta:
         model = Entry
         fields = [
             *("position", "step", "seconds", "model"),
-            *("input_tokens", "cached_tokens", "output_tokens", "estimated"),
+            *("input_tokens", "cached_tokens", "output_tokens", "estimated", "usd"),
         ]
 
     def get_step(self, entry: Entry) -> dict[str, Any]:

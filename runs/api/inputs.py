@@ -3,6 +3,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from projects.api.budget import BudgetField
 from projects.api.shapes import Input, Text
 
 
@@ -36,6 +37,7 @@ class NewRun(Input):
     )
     intent = Text(required=False, allow_null=True, help_text="Skips the scheduler.")
     payload = serializers.DictField(required=False, allow_null=True, help_text="For the roles.")
+    budget = BudgetField(required=False, allow_null=True, help_text="By default, the project's.")
     unattended = serializers.BooleanField(required=False, help_text="Never wait for a person.")
     continues = serializers.UUIDField(
         required=False, allow_null=True, help_text="A failed or cancelled run to carry on from."

@@ -5,6 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from projects.api.budget import ShownBudget
 from projects.api.paging import absolute
 from projects.api.shapes import Output
 from projects.workspace.store import Store
@@ -19,13 +20,17 @@ def _strings(**options: Any) -> serializers.ListField:
 
 
 class UsageSerializer(serializers.Serializer[Any]):
-    calls = serializers.IntegerField()
+    calls = serializers.IntegerField(help_text="Failed ones included.")
+    failed_calls = serializers.IntegerField()
     tokens = serializers.IntegerField(help_text="Input plus output.")
     input_tokens = serializers.IntegerField(help_text="Cached ones included.")
     cached_tokens = serializers.IntegerField()
     output_tokens = serializers.IntegerField()
     seconds = serializers.FloatField(help_text="Spent in model calls.")
     estimated = serializers.BooleanField(help_text="The model reported no usage for some call.")
+    usd = serializers.FloatField(allow_null=True, help_text="Null if any call's price is unknown.")
+    known_usd = serializers.FloatField(allow_null=True, help_text="Of the calls with a price.")
+    unpriced_calls = serializers.IntegerField()
 
 
 class BillSerializer(UsageSerializer):
@@ -85,6 +90,7 @@ class RunSerializer(Output):
     not_proven = _strings(source="proven.not_proven")
     warnings = _strings(source="proven.warnings")
     proof = serializers.SerializerMethodField()
+    budget = ShownBudget()
     bill = serializers.SerializerMethodField()
     tasks = TaskSerializer(many=True)
     recorded = serializers.BooleanField(source="endpoint.recorded", help_text="It is the sample.")
@@ -97,7 +103,7 @@ class RunSerializer(Output):
             *("id", "number", "project", "author", "request", "checks", "intent", "unattended"),
             *("continues", "schedule", "metadata", "status", "waiting_for", "question"),
             *("assurance", "not_proven", "reason_code", "reason", "warnings", "reply", "revision"),
-            *("bill", "proof", "tasks", "recorded", "adopted_by", "url"),
+            *("budget", "bill", "proof", "tasks", "recorded", "adopted_by", "url"),
             *("created_at", "started_at", "ended_at"),
         ]
 

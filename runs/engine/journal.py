@@ -9,9 +9,11 @@ from projects.access import Actor
 from projects.events import record
 from projects.models import Project
 from projects.text import shorten, storable
+from runs.bill import Bill
 from runs.lifecycle import update
 from runs.llm.exchange import Usage
 from runs.models import Endpoint, Entry, Envelope, Task
+from runs.prices import cost_of
 from runs.protocol.endings import Failed
 from runs.protocol.steps import (
     Call,
@@ -32,6 +34,8 @@ class Journal:
         self.stretch, self.envelope = stretch, envelope
         self.steps = [load_step(entry.step) for entry in entries]
         self.seconds = sum(entry.seconds for entry in entries)
+        self.began_on = next((entry.endpoint_id for entry in entries if entry.endpoint_id), None)
+        self.endpoints: list[Endpoint] = []  # `endpoints_for` chooses them.
 
     async def add_note(self, note: Note) -> None:
         def save(project: Project) -> None:
@@ -45,9 +49,12 @@ class Journal:
     async def add_reply(
         self, step: Reply | FailedCall, endpoint: Endpoint, usage: Usage, seconds: float
     ) -> None:
+        used = asdict(usage) | {"cost": await cost_of(endpoint, usage)}
+        used |= {"endpoint_id": endpoint.pk, "failed": isinstance(step, FailedCall)}
+
         def save(project: Project) -> None:
-            tokens = {name: value for name, value in asdict(usage).items() if name != "cost"}
-            self._insert(step, seconds, model=endpoint.model, **tokens)
+            entry = self._insert(step, seconds, model=endpoint.model, **used)
+            self.stretch.spent.add(Bill.of_call(entry))
             if isinstance(step, FailedCall):
                 self._record(project, "model.failed", error=step.error)
             else:
@@ -80,12 +87,13 @@ class Journal:
         self.envelope.handoff = shorten(failure.reason, 800)
         await self.stretch.write(self._close, Envelope.Status.FAILED, failure.code, result)
 
-    def _insert(self, step: Step, seconds: float = 0, **cost: object) -> None:
+    def _insert(self, step: Step, seconds: float = 0, **cost: object) -> Entry:
         place = {"envelope": self.envelope, "position": len(self.steps)}
-        Entry.objects.create(step=dump_step(step), seconds=seconds, **place, **cost)
+        entry = Entry.objects.create(step=dump_step(step), seconds=seconds, **place, **cost)
         self.steps.append(step)
         if self.stretch.run.crashes:
             update(self.stretch.run, crashes=0)
+        return entry
 
     def _move_to(self, tree: str) -> None:
         envelope = self.envelope

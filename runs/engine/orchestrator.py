@@ -6,12 +6,13 @@ run at any point and do only what is left.
 
 import asyncio
 
+from projects.models import Project
 from runs import lifecycle
 from runs.bridge import bridge
 from runs.engine import finish, planning, tasks
 from runs.engine.rebase import follow_head
 from runs.models import Run, Task
-from runs.protocol.endings import Failed, Question, Reason
+from runs.protocol.endings import Failed, Pause, Question, Reason
 from runs.sandbox import SandboxError
 from runs.stretch import Stretch, together
 
@@ -32,13 +33,22 @@ async def carry(stretch: Stretch) -> None:
                 await _work(stretch, plan)
             else:
                 await finish.conclude(stretch, plan)
-    except Question as question:
-        asked = (question.text, question.asked_at)
-        await stretch.write(lifecycle.wait, run, Run.WaitingFor.ANSWER, *asked)
+    except Pause as pause:
+        await stretch.write(_wait, stretch, pause)
     except Failed as failure:
         await stretch.write(lifecycle.fail, run, failure.code, failure.reason)
     except SandboxError as error:
         await stretch.write(lifecycle.fail, run, Reason.SANDBOX_ERROR, str(error))
+
+
+def _wait(project: Project, stretch: Stretch, pause: Pause) -> None:
+    run = stretch.run
+    if isinstance(pause, Question):
+        lifecycle.wait(project, run, Run.WaitingFor.ANSWER, pause.text, pause.asked_at)
+    elif stretch.budget_used < 1:  # It was raised while the last calls were finishing.
+        lifecycle.hand_to_worker(run)
+    else:
+        lifecycle.wait(project, run, Run.WaitingFor.BUDGET)
 
 
 async def _work(stretch: Stretch, plan: list[Task]) -> None:
@@ -49,13 +59,13 @@ async def _work(stretch: Stretch, plan: list[Task]) -> None:
         for number in task.depends_on:
             await stopped[number].wait()
         try:
-            if task.status != Task.Status.ACCEPTED and not stretch.question:
+            if task.status != Task.Status.ACCEPTED and not stretch.pause:
                 await tasks.complete(stretch, task, plan)
-        except Question as question:
+        except Pause as pause:
             # The other tasks finish the calls that they have paid for, and then stop too.
-            stretch.question = stretch.question or question
+            stretch.pause = stretch.pause or pause
         stopped[task.number].set()
 
     await together(when_ready(task) for task in plan if task.reviews is None)
-    if stretch.question:
-        raise stretch.question
+    if stretch.pause:
+        raise stretch.pause

@@ -2,7 +2,7 @@ import uuid
 
 from django.db import models
 
-from projects.models import Lineup, Project, User
+from projects.models import Budgeted, Lineup, Project, User
 from runs.models.endpoint import Endpoint
 from runs.protocol.endings import Reason
 from runs.protocol.proof import Proof
@@ -19,7 +19,7 @@ class Schedule(models.Model):
     next_due = models.DateTimeField(db_index=True)
 
 
-class Run(models.Model):
+class Run(Budgeted):
     class Status(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
@@ -33,6 +33,7 @@ class Run(models.Model):
         ANSWER = "answer"
         PLAN = "plan"
         RESULT = "result"
+        BUDGET = "budget"
 
     ACTIVE = (Status.RUNNING, Status.WAITING)
     UNFINISHED = (Status.QUEUED, *ACTIVE)

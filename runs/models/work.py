@@ -1,7 +1,9 @@
 """The record of a run's work: its plan, envelopes, journal and evidence."""
 
 from django.db import models
+from django.utils import timezone
 
+from runs.models.endpoint import Endpoint
 from runs.models.run import Run
 
 
@@ -81,12 +83,19 @@ class Entry(models.Model):
     position = models.PositiveIntegerField()
     step = models.JSONField()
     seconds = models.FloatField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
 
     model = models.CharField(max_length=200, blank=True)
     input_tokens = models.PositiveIntegerField(default=0)
     cached_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
     estimated = models.BooleanField(default=False)
+    failed = models.BooleanField(default=False)
+    cost = models.DecimalField(max_digits=20, decimal_places=10, null=True, help_text="US dollars.")
+    # Endpoints are never removed, and a constraint would make every call lock the same row.
+    endpoint = models.ForeignKey(
+        Endpoint, models.DO_NOTHING, "+", null=True, db_index=False, db_constraint=False
+    )
 
     class Meta:
         ordering = ["position"]

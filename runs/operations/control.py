@@ -26,10 +26,10 @@ def get_run(actor: Actor, run_id: UUID) -> Run:
 
 
 def cancel_run(actor: Actor, run: Run) -> Run:
-    with _steering(actor, run) as project:
+    with steering(actor, run) as project:
         if run.status == Run.Status.CANCELLED:
             return run
-        _refuse_if_ended(run)
+        refuse_if_ended(run)
         if run.status == Run.Status.RUNNING and run.job_id:
             app.job_manager.cancel_job_by_id(run.job_id, abort=True, delete_job=True)
         lifecycle.end(project, run, Run.Status.CANCELLED, actor)
@@ -39,20 +39,20 @@ def cancel_run(actor: Actor, run: Run) -> Run:
 def send_message(actor: Actor, run: Run, text: str) -> Message:
     """Answer the run's question, send its plan or result back, or speak to it as it works."""
     checked_text(text, "message", 20_000)
-    with _steering(actor, run) as project:
-        _refuse_if_ended(run)
+    with steering(actor, run) as project:
+        refuse_if_ended(run)
         message = run.messages.create(
             author=actor.name, text=text, question=run.question, asked_at=run.asked_at
         )
         lifecycle.update(run, last_message=message.pk)
         record(project, actor, "run.message", run.pk, text=text, waiting_for=run.waiting_for)
-        if run.status == Run.Status.WAITING:
+        if run.status == Run.Status.WAITING and run.waiting_for != Run.WaitingFor.BUDGET:
             lifecycle.hand_to_worker(run)
     return message
 
 
 def approve_run(actor: Actor, run: Run) -> Run:
-    with _steering(actor, run) as project:
+    with steering(actor, run) as project:
         if run.waiting_for not in (Run.WaitingFor.PLAN, Run.WaitingFor.RESULT):
             raise Conflict("This run is not waiting for approval.")
         lifecycle.update(run, **{f"{run.waiting_for}_approved": True})
@@ -71,7 +71,7 @@ def adopt_draft(actor: Actor, run: Run) -> Run:
             raise Conflict("Only the draft of a failed or cancelled run can be adopted, once.")
         head = run.project.tree
         tree = _adopted_tree(run, store, head)
-        with _steering(actor, run) as project:
+        with steering(actor, run) as project:
             if project.tree == head and not run.adopted_by:  # Or else merge again, unlocked.
                 subject = shorten(f"Adopt the draft of run {run.number}: {run.request}", 72)
                 move_head(project, actor, tree, f"{subject}\n\nNot accepted by the gate.", run.pk)
@@ -91,12 +91,12 @@ def _adopted_tree(run: Run, store: Store, head: str) -> str:
 
 
 @contextmanager
-def _steering(actor: Actor, run: Run) -> Iterator[Project]:
+def steering(actor: Actor, run: Run) -> Iterator[Project]:
     with changing(actor, run.project) as project:
         run.refresh_from_db()
         yield project
 
 
-def _refuse_if_ended(run: Run) -> None:
+def refuse_if_ended(run: Run) -> None:
     if run.ended:
         raise Conflict(f"This run has already ended: it is {run.status}.")

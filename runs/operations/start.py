@@ -1,9 +1,11 @@
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import astuple
 from typing import Any
 from uuid import UUID
 
 from projects.access import Actor, changing
+from projects.budget import Budget
 from projects.errors import Conflict, Refusal, checked_text
 from projects.events import record
 from projects.models import Project
@@ -28,6 +30,7 @@ def start_run(
     intent: str = "",
     payload: Mapping[str, Any] | None = None,
     metadata: Mapping[str, Any] | None = None,
+    budget: Budget | None = None,
     unattended: bool = False,
     continues: Run | None = None,
     endpoint: Endpoint | None = None,
@@ -52,6 +55,7 @@ def start_run(
     )
     with changing(actor, project) as project:
         run.project, run.endpoint = project, endpoint or default_endpoint()
+        run.budget_unit, run.budget_amount = astuple(budget or project.budget)
         latest = project.runs.order_by("-number").values_list("number", flat=True).first()
         run.number = (latest or 0) + 1
         tasks = _take_over(run, continues.pk) if continues else []

@@ -15,6 +15,7 @@ class Reason(StrEnum):
     ROLE_FAILED = "role_failed"
     DEADLINE = "deadline"
     MODEL_ERROR = "model_error"
+    BUDGET = "budget"
     NEEDS_PERSON = "needs_person"
     SANDBOX_ERROR = "sandbox_error"
     CRASHED = "crashed"
@@ -37,8 +38,16 @@ class Rejected(Exception):
     code: Reason = Reason.REWORK_LIMIT
 
 
+class Pause(Exception):
+    """The run must wait for a person. Calls in flight finish, and no new one starts."""
+
+
+class OverBudget(Pause):
+    """The run has spent its budget."""
+
+
 @dataclass
-class Question(Exception):
+class Question(Pause):
     """A role needs a person's answer. `asked_at` names the step that resumes with it."""
 
     text: str

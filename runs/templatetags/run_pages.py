@@ -30,6 +30,7 @@ _STATES = {
     "answer": State("attention", _("Waiting for an answer")),
     "plan": State("attention", _("Waiting for approval")),
     "result": State("attention", _("Waiting for approval")),
+    "budget": State("attention", _("Out of budget")),
     "delivered": State("good", _("Delivered")),
     "answered": State("good", _("Answered")),
     "failed": State("bad", _("Failed")),
@@ -37,12 +38,13 @@ _STATES = {
     # Of a task.
     "pending": State("idle", _("To do")),
     "working": State("busy", _("Working")),
+    "in_review": State("idle", _("In review")),
     "paused": State("attention", _("Paused")),
     "unfinished": State("stopped", _("Not accepted")),
     "accepted": State("good", _("Accepted")),
     # Of a function under a control.
-    "noticed": State("good", _("Noticed")),
-    "gap": State("bad", _("Not noticed")),
+    "noticed": State("good", _("A check notices")),
+    "gap": State("bad", _("No check notices")),
     "untried": State("attention", _("Not tried")),
     "skipped": State("stopped", _("Does not apply")),
 }
@@ -68,8 +70,6 @@ def with_runs(rows: Iterable[Cited]) -> list[tuple[Cited, Run | None]]:
 
 @register.filter
 def outcome(evidence: Evidence) -> State:
-    if evidence.control:  # Failing is what a check should do on most of these, so no colour.
-        return State("idle", _("Passed") if evidence.passed else _("Failed"))
     if evidence.flaky:
         return State("attention", _("Flaky"))
     return State("good", _("Passed")) if evidence.passed else _STATES["failed"]

@@ -18,7 +18,8 @@ from runs.jobs.recovery import live_workers
 from runs.llm.exchange import Ask, ModelError
 from runs.llm.models import Models
 from runs.models import Endpoint
-from runs.operations.endpoints import HOW_TO_SET_UP, configured_endpoint
+from runs.operations.endpoints import HOW_TO_SET_UP
+from runs.operations.environment import configured_endpoint
 from runs.protocol.steps import Prompt
 
 _SECONDS = 60

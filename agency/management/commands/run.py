@@ -14,9 +14,11 @@ from agency.terminal.questions import at_terminal
 from agency.terminal.report import add_report_options, report
 from agency.terminal.signals import Stopped
 from projects.access import TERMINAL
+from projects.budget import parse_budget
 from projects.errors import Refusal
 from projects.operations.projects import find_or_create_project
-from runs.operations.endpoints import default_endpoint, endpoint_from_environment
+from runs.operations.endpoints import default_endpoint
+from runs.operations.environment import endpoint_from_environment
 from runs.operations.start import start_run
 
 
@@ -46,6 +48,11 @@ class Command(DatabaseCommand):
             type=int,
             help="go on from the draft of this failed or cancelled run; REQUEST is then optional",
         )
+        parser.add_argument(
+            "--budget",
+            metavar="AMOUNT",
+            help="the most to spend, such as 500k (tokens) or 5usd (default: the project's)",
+        )
         add_report_options(parser)
 
     def handle(
@@ -55,6 +62,7 @@ class Command(DatabaseCommand):
         request: str | None,
         checks: list[str],
         earlier: int | None,
+        budget: str | None,
         folder: Path | None,
         as_json: bool,
         **options: Any,
@@ -72,6 +80,7 @@ class Command(DatabaseCommand):
                     find_or_create_project(TERMINAL, project),
                     request,
                     checks=[{"command": command} for command in checks],
+                    budget=None if budget is None else parse_budget(budget),
                     unattended=not at_terminal(),
                     continues=continues,
                     endpoint=endpoint,

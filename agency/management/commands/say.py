@@ -13,6 +13,7 @@ _DONE = {
     "answer": "Answered run {}.",
     "plan": "Sent the plan of run {} back.",
     "result": "Sent the result of run {} back.",
+    "budget": "Run {} hears this once its budget is raised, with `agency budget`.",
 }
 
 

@@ -1,0 +1,77 @@
+"""A run's budget, its calls, and a project's usage over time."""
+
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from projects.api.base import ProjectView
+from projects.api.budget import BudgetField
+from projects.api.schema import operation
+from projects.api.shapes import Input, Output
+from runs.api.runs import RunView
+from runs.api.serializers import BillSerializer, RunDetailSerializer
+from runs.bill import PERIODS, calls_of, usage_of
+from runs.models import Entry
+from runs.operations.budget import set_budget
+
+
+class NewBudget(Input):
+    budget = BudgetField(help_text="The new total, with what is spent.")
+
+
+class CallSerializer(Output):
+    envelope = serializers.IntegerField(source="envelope_id")
+    role = serializers.CharField(source="envelope.role")
+    endpoint = serializers.CharField(source="endpoint.name", allow_null=True)
+    usd = serializers.FloatField(source="cost", allow_null=True, help_text="Null if unknown.")
+
+    class Meta:
+        model = Entry
+        fields = [
+            *("envelope", "position", "role", "endpoint", "model", "failed", "input_tokens"),
+            *("cached_tokens", "output_tokens", "estimated", "seconds", "usd", "created_at"),
+        ]
+
+
+class PeriodSerializer(serializers.Serializer[Any]):
+    start = serializers.DateField(help_text="Its first day, in UTC.")
+    bill = BillSerializer()
+
+
+class ProjectUsageSerializer(serializers.Serializer[Any]):
+    total = BillSerializer()
+    periods = PeriodSerializer(many=True, help_text="Those with a call, newest first.")
+
+
+class RunBudget(RunView):
+    @operation("set_budget", NewBudget, RunDetailSerializer)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Change the budget of a run that has not ended. If it waits for that, it goes on."""
+        return self.one(set_budget(self.actor, self.run, **self.body(NewBudget)))
+
+
+class Calls(RunView):
+    serializer_class = CallSerializer
+
+    @operation("list_calls", gives=CallSerializer(many=True))
+    def get(self, request: Request, id: UUID) -> Response:
+        """The bill, call by call, in the order of the envelopes. Failed calls are included."""
+        return self.page(calls_of(id))
+
+
+class ProjectUsage(ProjectView):
+    serializer_class = ProjectUsageSerializer
+
+    @operation(
+        "get_usage",
+        gives=ProjectUsageSerializer,
+        parameters=[OpenApiParameter("by", str, enum=PERIODS, default="day")],
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """What the project's model calls used and cost, in all and over time."""
+        total, periods = usage_of(self.project, request.query_params.get("by", "day"))
+        return self.one({"total": total, "periods": periods})
