@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
 
-from bench.humaneval import SECONDS, Problem, problems
-from bench.stage import Stage, print_machine, print_table, staged
+from bench.support.humaneval import SECONDS, Problem, problems
+from bench.support.stage import Stage, print_machine, print_table, staged
 from tests.support.model import Request
 from tests.support.replies import delivers, gives_up, passes
 

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import dataclass
 from statistics import median
 
-from bench.stage import Stage, duration, print_machine, print_table, staged
+from bench.support.stage import Stage, duration, print_machine, print_table, staged
 from tests.support.replies import delivers, passes, plans
 
 STYLES = {

@@ -11,6 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import psutil
 import psycopg
 
 from agency.postgres.cluster import Cluster
@@ -31,6 +32,9 @@ class Stage:
     @property
     def cluster(self) -> Cluster:
         return Cluster(Path(self.site.env["AGENCY_HOME"], "postgres"))
+
+    def postgres(self) -> psutil.Process:
+        return psutil.Process(int((self.cluster.data / "postmaster.pid").read_text().split()[0]))
 
     def project(self, name: str) -> Project:
         return Project(self.api, name)
