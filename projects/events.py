@@ -35,3 +35,10 @@ def record(
 def record_site(actor: Actor, kind: str, /, **data: object) -> None:
     """Append to the site's own trail, in the transaction that made the change."""
     SiteEvent.objects.create(kind=kind, actor=actor.name, door=actor.door, data=data)
+
+
+def record_once(project: Project, actor: Actor, kind: str, run_id: UUID, /, **data: object) -> bool:
+    """For a step that a worker passes again when it takes a run over. Returns whether it is new."""
+    if new := not project.events.filter(run_id=run_id, kind=kind, data=data).exists():
+        record(project, actor, kind, run_id, **data)
+    return new

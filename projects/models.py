@@ -8,9 +8,13 @@ EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 
 class Site(models.Model):
-    """One row. It lets a process tell whether it has the secret key that the others have."""
+    """One row of site-wide settings. `key_digest` lets a process tell whether it's key is right."""
 
     key_digest = models.CharField(max_length=64)
+    search_provider = models.CharField(max_length=20, blank=True)
+    search_url = models.CharField(max_length=500, blank=True)
+    sealed_search_key = models.TextField(blank=True)
+    allowed_hosts = models.JSONField(default=list, help_text="Private hosts that may be reached.")
 
 
 class User(AbstractUser):
@@ -52,6 +56,7 @@ class Project(Budgeted):
     for_administrators = models.BooleanField(default=False)
     head = models.CharField(max_length=40, blank=True, help_text="The accepted commit, if any.")
     tree = models.CharField(max_length=40, default=EMPTY_TREE, help_text="The head's files.")
+    web_access = models.BooleanField(default=True)
     approve_plan = models.BooleanField(default=False)
     approve_result = models.CharField(
         max_length=10, choices=ResultApproval, default=ResultApproval.NEVER
@@ -159,6 +164,27 @@ class Memory(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["project", "role", "-id"], name="latest_memories")]
+
+
+class Source(models.Model):
+    """The text of something that a role has read."""
+
+    class Kind(models.TextChoices):
+        PAGE = "page"
+        FILE = "file"
+        SEARCH = "search"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="sources")
+    kind = models.CharField(max_length=10, choices=Kind)
+    address = models.TextField(blank=True, help_text="A page's address, or a file's path.")
+    asked = models.TextField(blank=True, help_text="The address before any redirect.")
+    blob = models.CharField(max_length=40, blank=True, help_text="The version of a file.")
+    title = models.TextField(blank=True)
+    text = models.TextField(blank=True)
+    note = models.TextField(blank=True, help_text="What could not be read.")
+    readable = models.BooleanField(default=True)
+    run_id = models.UUIDField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
 
 
 class Event(models.Model):

@@ -19,7 +19,7 @@ _TERM = re.compile(r"(?=([\u3040-\u9fff]{2}))|([^\W\u3040-\u9fff]{2,})")
 
 def remember(run: Run) -> None:
     """Keep each role's last word on each of its tasks."""
-    done = run.envelopes.filter(status=Envelope.Status.DONE)
+    done = run.envelopes.filter(status=Envelope.Status.DONE, helps="")
     words: dict[str, dict[int, str]] = {}
     for role, task, handoff in done.values_list("role", "task_number", "handoff"):
         words.setdefault(role, {})[task] = handoff.removeprefix("Conclusions: ")

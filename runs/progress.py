@@ -23,6 +23,9 @@ _PLAIN: dict[str, tuple[Tone, str]] = {
     "schedule.removed": ("step", "removed the schedule for: {request}"),
     "schedule.skipped": ("attention", "skipped a scheduled request. {reason}"),
     "run.requested": ("step", "asked: {request}"),
+    "role.saved": ("step", "saved the role {name}"),
+    "role.removed": ("step", "removed the role {name}"),
+    "run.provisional": ("detail", "has a draft, which is now to be reviewed"),
     "run.started": ("detail", "started the run"),
     "run.planned": ("detail", "accepted a plan of {tasks} tasks"),
     "run.message": ("attention", "said: {text}"),
@@ -40,6 +43,7 @@ _TOLD = {
     "message": "heard the person's message",
     "no_call": "was reminded to call a tool",
     "cut_off": "was cut off, and asked again",
+    "help": "got the help that it asked for",
     "loop": "was warned that it is repeating itself",
     "wrap_up": "was told to wrap up",
 }

@@ -17,6 +17,7 @@ from hypothesis import settings
 from tests.support.model import ScriptedModel
 from tests.support.replies import delivers, passes
 from tests.support.site import Project, Site, environment
+from tests.support.web import LocalWeb
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -129,3 +130,17 @@ def project(api, model):
     for run in project.list("runs"):
         if run["status"] in ("queued", "running", "waiting"):
             api.post(f"runs/{run['id']}/cancel/")
+
+
+@pytest.fixture
+def web(site):
+    """A local news site, which the administrator has allowed and set up as the search service."""
+    from projects.access import TERMINAL
+    from runs.operations.web import set_allowed_hosts, set_search
+
+    with LocalWeb() as local:
+        set_allowed_hosts(TERMINAL, local.allowed)
+        set_search(TERMINAL, "searxng", local.url())
+        yield local
+    set_allowed_hosts(TERMINAL, [])
+    set_search(TERMINAL, "")

@@ -89,6 +89,14 @@ class Checkout:
                 del self._stamps[path]
         return notes
 
+    def was_read(self, path: str) -> bool:
+        """Whether a command has opened this file. Always False on a disk mounted `noatime`."""
+        try:
+            status = (self.folder / path).lstat()
+        except OSError:
+            return False
+        return self._stamps.get(path) == _stamp(status) and status.st_atime_ns > status.st_mtime_ns
+
     def _content(self, path: str, status: os.stat_result) -> Content:
         if clean_path(path) != path:
             raise Refusal(f"{path!r} is not a portable file name.")

@@ -1,11 +1,13 @@
 """What each kind of envelope says."""
 
+import json
 from collections.abc import Sequence
 
 from projects.models import Check
 from projects.text import shorten
 from projects.workspace.diff import diff
 from runs.engine.dispatch import payload_for
+from runs.gate.facts import attachments_of, carried_over
 from runs.gate.testfiles import is_test
 from runs.models import Task
 from runs.protocol.endings import Rejected
@@ -16,22 +18,35 @@ from runs.stretch import Stretch
 STANDING_SHOWN = 5
 
 
-def for_task(stretch: Stretch, task: Task, plan: Sequence[Task]) -> Payload:
+def for_task(
+    stretch: Stretch, task: Task, plan: Sequence[Task], passed_on: bool = False
+) -> Payload:
     earlier = [other for other in plan if other.number in task.depends_on]
     handoffs = [f"From task {other.number}:\n{other.handoff}" for other in earlier]
-    if task.handoff:
+    if passed_on:
+        handoffs.append(f"The {task.producers[-1]} passes this work on to you:\n{task.handoff}")
+    elif task.handoff:
         handoffs.append(f"Your last delivery, which the workspace still holds:\n{task.handoff}")
+        if task.delivery.get("facts"):
+            handoffs.append("If you list facts again they replace its facts, so list them all.")
     return payload_for(
         stretch.run,
         goal=task.goal,
         checks=_checks(stretch),
         handoffs="\n".join(handoffs),
-        files=", ".join(path for other in earlier for path in other.delivery.get("files", ())),
+        files=", ".join(
+            path for each in [*earlier, task] for path in each.delivery.get("files", ())
+        ),
+        facts=_facts(task, plan),
         findings=task.findings,
     )
 
 
-def for_review(stretch: Stretch, task: Task, review: Task, gaps: str) -> Payload:
+def for_review(
+    stretch: Stretch, task: Task, review: Task, plan: Sequence[Task], gaps: str
+) -> Payload:
+    run, store = stretch.run, stretch.store
+    producers = [role.name for role in stretch.registry if role.produces]
     # Tests come last, so that they are what a long diff loses.
     changes = sorted(diff(stretch.store, task.base, task.draft), key=lambda d: is_test(d.path))
     handoffs = f"The task was: {task.goal}\n{task.handoff}"
@@ -43,6 +58,8 @@ def for_review(stretch: Stretch, task: Task, review: Task, gaps: str) -> Payload
         checks=_checks(stretch),
         handoffs=handoffs,
         outdates="\n".join(task.delivery["outdates"]),
+        attachments="\n".join(map(str, attachments_of(store, run, producers))),
+        facts=_facts(task, plan, *map(str, carried_over(store, run, task.draft))),
         diff="\n".join(map(str, changes)),
         findings=gaps,
     )
@@ -70,10 +87,24 @@ def conflict(paths: Sequence[str]) -> Rejected:
     )
 
 
+def _facts(task: Task, plan: Sequence[Task], *more: str) -> str:
+    """The task's own facts, and those of every task that it rests on."""
+    numbers = {task.number}
+    for _ in plan:
+        numbers |= {n for each in plan if each.number in numbers for n in each.depends_on}
+    facts = (f for each in plan if each.number in numbers for f in each.delivery.get("facts", ()))
+    lines = [*('{claim} ({source}: "{quote}")'.format(**fact) for fact in facts), *more]
+    return "\n".join(f"- {line}" for line in dict.fromkeys(lines))
+
+
 def _checks(stretch: Stretch) -> str:
     standing = Check.objects.filter(project_id=stretch.run.project_id).order_by("-updated_at")
     latest = list(standing.values("command", "expect")[:STANDING_SHOWN])
-    return "\n".join(
+    lines = [
         check["command"] + (f"  (expects {check['expect']!r})" if check["expect"] else "")
         for check in [*stretch.run.checks, *latest]
-    )
+    ]
+    if stretch.run.schema:
+        schema = json.dumps(stretch.run.schema, ensure_ascii=False)
+        lines.append(f"Deliver the data as a .json file that fits this JSON Schema: {schema}")
+    return "\n".join(lines)

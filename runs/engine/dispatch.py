@@ -3,6 +3,8 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 from projects.access import ENGINE
 from projects.events import record
@@ -15,32 +17,42 @@ from runs.lifecycle import claimed
 from runs.models import Entry, Envelope, Run
 from runs.protocol.endings import Failed, Reason
 from runs.protocol.payload import Payload
-from runs.protocol.routing import route
+from runs.protocol.routing import handshake
 from runs.protocol.steps import dump_step
 from runs.stretch import Stretch
+from runs.tools.base import Desk
 from runs.tools.closing import GiveUp
+
+
+class Place(NamedTuple):
+    """Where an envelope stands in its run. It is the same on every worker."""
+
+    task_number: int
+    attempt: int
+    turn: int = 0
+    helps: str = ""
 
 
 @dataclass(frozen=True)
 class Order:
-    task_number: int
-    attempt: int
+    roles: Sequence[Role]  # Who may take it, in order.
     intent: str
     sender: str
     tree: str
-    payload: Callable[[], Payload]  # Called only if the envelope is new.
-    provenance: Sequence[str] = ()  # The roles that the work has been through; none gets it again.
-    turn: int = 0
+    payload: Callable[[], Payload]
+    place: Place
+    provenance: Sequence[str] = ()  # The roles that the work has been through.
 
 
 async def dispatch(stretch: Stretch, order: Order) -> Envelope:
     """Try each able role by priority. Raises `Failed` if one gives up or all of them fail."""
     failure = Failed(Reason.ROLE_FAILED, f"No role is free to take the intent {order.intent!r}.")
-    for role in route(stretch.registry, order.intent, exclude=order.provenance):
-        journal = await bridge(_find_or_open, stretch, order, role)
+    payload = await bridge(order.payload)
+    for role in handshake(order.roles, payload.needed):
+        journal = await bridge(_find_or_open, stretch, order, role, payload.only(role.input_fields))
         envelope = journal.envelope
         if envelope.status == Envelope.Status.OPEN:
-            await carry_out(journal, role)
+            await carry_out(journal, role, partial(_help, stretch, envelope))
         if envelope.closed_with == GiveUp.name:
             raise Failed(Reason.GAVE_UP, f"The {role.name} gave up: {envelope.result['reason']}")
         if envelope.status == Envelope.Status.DONE:
@@ -50,18 +62,24 @@ async def dispatch(stretch: Stretch, order: Order) -> Envelope:
     raise failure
 
 
+async def _help(stretch: Stretch, asker: Envelope, desk: Desk, target: str, question: str) -> str:
+    from runs.engine.helping import ask_for_help  # Help is itself dispatched.
+
+    return await ask_for_help(stretch, asker, desk, target, question)
+
+
 def payload_for(run: Run, **parts: str) -> Payload:
     """The parts that every envelope of this run has, and the given ones."""
     inputs = json.dumps(run.inputs, ensure_ascii=False) if run.inputs else ""
+    parts = {"attachments": "\n".join(run.attachments), **parts}
     return Payload(earlier=run.earlier, request=run.request, inputs=inputs, **parts)
 
 
-def _find_or_open(stretch: Stretch, order: Order, role: Role) -> Journal:
+def _find_or_open(stretch: Stretch, order: Order, role: Role, payload: Payload) -> Journal:
     run = stretch.run
-    place = {"task_number": order.task_number, "attempt": order.attempt, "turn": order.turn}
+    place = order.place._asdict()
     if envelope := run.envelopes.filter(role=role.name, **place).first():
         return Journal(stretch, envelope, list(envelope.entries.all()))
-    payload = order.payload()
     prompt = build_prompt(stretch, role, payload, order.tree)
     with claimed(run) as project:
         envelope = run.envelopes.create(

@@ -100,7 +100,8 @@ class Journal:
         envelope.tree = tree
         envelope.save(update_fields=["tree"])
         task = Task.objects.filter(run=self.stretch.run, number=envelope.task_number)
-        task.filter(produces=True).update(draft=tree)
+        if not envelope.helps:
+            task.filter(produces=True).update(draft=tree)
 
     def _close(self, project: Project, status: str, closed_with: str, result: object) -> None:
         envelope = self.envelope

@@ -5,12 +5,12 @@ from projects.events import record
 from projects.models import Project
 from projects.roles import Role
 from runs import lifecycle
-from runs.engine.dispatch import Order, dispatch, payload_for
+from runs.engine.dispatch import Order, Place, dispatch, payload_for
 from runs.models import Run, Task
 from runs.protocol.payload import Payload
 from runs.protocol.plan import direct_plan, prerequisites
 from runs.protocol.results import Answer, Plan
-from runs.protocol.routing import PLANNING, intents
+from runs.protocol.routing import PLANNING, intents, route
 from runs.stretch import Stretch
 from runs.tools.closing import Respond
 
@@ -22,10 +22,12 @@ async def make_plan(stretch: Stretch) -> None:
         return
 
     def payload() -> Payload:
-        last = run.envelopes.filter(task_number=0).last() if run.plans else None
+        last = run.envelopes.filter(task_number=0, helps="").last() if run.plans else None
         return payload_for(run, handoffs=f"Your last one, sent back: {last.result}" if last else "")
 
-    envelope = await dispatch(stretch, Order(0, run.plans + 1, PLANNING, "user", run.base, payload))
+    schedulers = route(stretch.registry, PLANNING)
+    order = Order(schedulers, PLANNING, "user", run.base, payload, Place(0, run.plans + 1))
+    envelope = await dispatch(stretch, order)
     if envelope.closed_with == Respond.name:
         await stretch.write(_answer, run, Answer(**envelope.result))
     else:

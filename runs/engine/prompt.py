@@ -26,7 +26,7 @@ def build_prompt(stretch: Stretch, role: Role, payload: Payload, tree: str) -> P
     agents_file = (store.read(run.base, "AGENTS.md") or b"").decode("utf-8-sig", "replace")
     system = {
         "Sandbox": stretch.machine.sandbox.summary if "run" in role.tools else "",
-        "Intents": _intents(stretch) if "plan" in role.tools else "",
+        "Intents": _intents(stretch.registry, role),
         "Project rules": "\n".join(f"- {text}" for text in texts),
         "AGENTS.md": clip(agents_file, AGENTS_FILE_LIMIT),
     }
@@ -61,11 +61,17 @@ def outline(store: Store, tree: str) -> str:
     return "\n".join(lines)
 
 
-def _intents(stretch: Stretch) -> str:
-    return "\n".join(
-        f"- {intent}: " + (f"produces; review with {r.review_intent}" if r.produces else "reviews")
-        for intent, r in intents(stretch.registry).items()
-    )
+def _intents(registry: tuple[Role, ...], reader: Role) -> str:
+    """What the other roles can do. A scheduler is also told how each one's work is reviewed."""
+    offered, lines = intents(registry), []
+    for role in registry:
+        own = ", ".join(intent for intent, first in offered.items() if first.name == role.name)
+        if own and "plan" in reader.tools:
+            does = f"produces; review with {role.review_intent}" if role.produces else "reviews"
+            lines.append(f"- {own} (the {role.name} {does})")
+        elif own and "ask_for_help" in reader.tools and role.name != reader.name:
+            lines.append(f"- {role.name}: {own}")
+    return "\n".join(lines)
 
 
 def _join(sections: dict[str, str]) -> str:

@@ -1,11 +1,10 @@
 """Reviews of a delivery, and the gate's test of what they offer as proof."""
 
-from dataclasses import replace
 from functools import partial
 
 from runs.bridge import bridge
 from runs.engine import briefs
-from runs.engine.dispatch import Order, dispatch
+from runs.engine.dispatch import Order, Place, dispatch
 from runs.gate.gate import Gate
 from runs.gate.testfiles import agreed, with_tests_from
 from runs.lifecycle import update
@@ -13,21 +12,30 @@ from runs.models import Envelope, Task
 from runs.protocol.endings import Failed, Reason, Rejected
 from runs.protocol.proof import Proof
 from runs.protocol.results import Verdict
+from runs.protocol.routing import route
 from runs.stretch import Stretch
 
 RETURNS = 2
 
 
 async def review_work(
-    stretch: Stretch, gate: Gate, task: Task, reviews: list[Task], produced: Envelope, *, last: bool
+    stretch: Stretch, gate: Gate, task: Task, plan: list[Task], produced: Envelope, *, last: bool
 ) -> Proof:
     """Raises `Rejected` if the producer has more to do, and `Failed` if nothing is proven."""
 
+    reviews = [other for other in plan if other.reviews == task.number]
+    producer = next(role for role in stretch.registry if role.name == produced.role)
+
     async def ask(review: Task, turn: int = 0, gaps: str = "") -> Verdict:
-        brief = partial(briefs.for_review, stretch, task, review, gaps)
-        order = Order(review.number, task.attempt, review.intent, produced.role, task.draft, brief)
-        order = replace(order, provenance=produced.provenance, turn=turn)
-        envelope = await dispatch(stretch, replace(order, sender="gate") if turn else order)
+        # Work that was passed on is reviewed as its last producer's work is.
+        passed_on = task.last_intent != task.intent and review is reviews[0]
+        intent = producer.review_intent if passed_on else review.intent
+        roles = route(stretch.registry, intent, exclude=task.producers)
+        brief = partial(briefs.for_review, stretch, task, review, plan, gaps)
+        sender = "gate" if turn else produced.role
+        place = Place(review.number, task.attempt, turn)
+        order = Order(roles, intent, sender, task.draft, brief, place, produced.provenance)
+        envelope = await dispatch(stretch, order)
         verdict, review.handoff = Verdict(**envelope.result), envelope.handoff
         task.draft = await bridge(with_tests_from, stretch.store, task.draft, envelope.tree)
         if not verdict.passed:

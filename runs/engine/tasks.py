@@ -5,13 +5,15 @@ from functools import partial
 from projects.workspace.merge import merge
 from runs.bridge import bridge
 from runs.engine import briefs, transitions
-from runs.engine.dispatch import Order, dispatch
+from runs.engine.chain import produce
+from runs.engine.dispatch import Order, Place, dispatch
 from runs.engine.review import review_work
 from runs.gate.gate import open_gate
 from runs.lifecycle import StaleClaim
 from runs.models import Task
 from runs.protocol.endings import Rejected
-from runs.protocol.results import Delivery, Verdict
+from runs.protocol.results import Verdict
+from runs.protocol.routing import route
 from runs.stretch import Stretch
 
 
@@ -28,21 +30,18 @@ async def complete(stretch: Stretch, task: Task, plan: list[Task]) -> None:
 
 
 async def _attempt(stretch: Stretch, task: Task, plan: list[Task]) -> None:
-    produced = await dispatch(stretch, _order(stretch, task, plan))
-    delivery = Delivery(**produced.result)
-    delivery.outdates = sorted({*delivery.outdates, *task.delivery.get("outdates", ())})
-    task.draft, task.delivery, task.handoff = produced.tree, delivery.model_dump(), produced.handoff
-
     reviews = [other for other in plan if other.reviews == task.number]
     async with open_gate(stretch, task) as gate:
-        await gate.check_delivery(delivery)
-        await gate.check_nothing_broke(task.draft, retired=delivery.outdates)
-        # The request's checks bind the final result, so they wait for the last task.
+        produced = await produce(stretch, gate, task, plan)
+        # What binds the run's final result waits for its last task.
         others = [other for other in plan if other.produces and other is not task]
         last = task.base == stretch.run.merged and all(other.accepted_at for other in others)
+        gate.check_change(last=last)
+        await gate.check_nothing_broke(task.draft, retired=task.delivery["outdates"])
         if last:
             await gate.check_request(task.draft)
-        proof = await review_work(stretch, gate, task, reviews, produced, last=last)
+        proof = await review_work(stretch, gate, task, plan, produced.envelope, last=last)
+    proof.todos = produced.todos
     task.proof = proof.model_dump()
 
     async with stretch.merging:
@@ -56,13 +55,14 @@ async def _attempt(stretch: Stretch, task: Task, plan: list[Task]) -> None:
 
 async def _give_opinion(stretch: Stretch, task: Task, plan: list[Task]) -> None:
     """A review of no task. Its findings are its result, and its edits are dropped."""
-    envelope = await dispatch(stretch, _order(stretch, task, plan))
+    roles, brief = (
+        route(stretch.registry, task.intent),
+        partial(briefs.for_task, stretch, task, plan),
+    )
+    place = Place(task.number, task.attempt)
+    order = Order(roles, task.intent, task.sender, task.draft, brief, place)
+    envelope = await dispatch(stretch, order)
     task.delivery = {"conclusions": Verdict(**envelope.result).findings or envelope.handoff}
     task.handoff = envelope.handoff
     async with stretch.merging:
         await stretch.write(transitions.accept, stretch.run, task, [], stretch.run.merged)
-
-
-def _order(stretch: Stretch, task: Task, plan: list[Task]) -> Order:
-    brief = partial(briefs.for_task, stretch, task, plan)
-    return Order(task.number, task.attempt, task.intent, task.sender, task.draft, brief)

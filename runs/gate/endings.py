@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from runs.gate.controls import Sensitivity
 from runs.protocol.proof import Proof
 
-NO_CODE = "No function changed, so the gate had nothing to break. This rests on the review."
+NO_CODE = "No code was put to the test. That the work is right rests on the review."
 
 
 @dataclass

@@ -4,18 +4,20 @@ from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from projects import models as project_models
-from projects.events import record
+from projects.events import record_once
 from runs.bridge import bridge
 from runs.gate import standing
 from runs.gate.controls import Controls, Sensitivity, units_between
 from runs.gate.delivery import delivery_problems
 from runs.gate.endings import Judgement, judge
 from runs.gate.examiner import Examiner
+from runs.gate.facts import attachments_of, carried_over, cite, texts_of, unseen_links
 from runs.gate.runner import GATE, Command, Purpose, Runner, Setting, describe
+from runs.gate.shape import shape_problems
 from runs.gate.testfiles import with_earlier_tests
 from runs.models import Task
 from runs.protocol.endings import Reason, Rejected
-from runs.protocol.proof import Proof, combine
+from runs.protocol.proof import Citation, Proof, combine
 from runs.protocol.results import Check, Delivery
 from runs.stretch import Stretch
 
@@ -26,15 +28,36 @@ class Gate:
         self.run, self.store = runner.stretch.run, runner.stretch.store
         self.requested = [Command(**check) for check in self.run.checks]
         self._unbroken = Proof()  # What step 2 last found.
+        self._facts: list[Citation] = []  # What step 1 last found.
 
-    async def check_delivery(self, delivery: Delivery) -> None:
-        """Step 1."""
+    async def check_delivery(self, delivery: Delivery, earlier: Delivery | None) -> Delivery:
+        """Step 1. Returns the delivery with what still stands of the task's earlier one."""
+        if earlier:
+            delivery = delivery.model_copy()
+            delivery.outdates = sorted({*delivery.outdates, *earlier.outdates})
+            # A role that lists its facts again replaces them. One that was passed them adds.
+            if not delivery.facts or self._facts:
+                delivery.facts = [*earlier.facts, *delivery.facts]
         trees = (self.run.base, self.task.base, self.task.draft)
         problems = await bridge(list, delivery_problems(self.store, delivery.files, *trees))
-        if problems:
+        cited = await bridge(lambda: [cite(self.store, self.run, fact) for fact in delivery.facts])
+        self._facts = [each for each in cited if isinstance(each, Citation)]
+        if problems := [*problems, *(each for each in cited if isinstance(each, str))]:
+            # The next try is a fresh conversation, so it is reminded of the facts that held.
+            sound = [
+                f for f, c in zip(delivery.facts, cited, strict=True) if not isinstance(c, str)
+            ]
+            self.task.delivery = delivery.model_copy(update={"facts": sound}).model_dump()
             raise Rejected(GATE.name, "\n".join(problems))
-        if self.task.draft == self.task.base:
-            findings = "No file has changed. Make the change, or give_up if none is needed."
+        return delivery
+
+    def check_change(self, *, last: bool) -> None:
+        """The rest of step 1: a task changes a file or lists facts, and a run changes a file."""
+        idle = self.task.draft == self.task.base and not self._facts
+        if idle or (last and self.task.draft == self.run.base):
+            findings = (
+                "No file has changed. Write the result to a file, or give_up if none is needed."
+            )
             raise Rejected(GATE.name, findings, Reason.NO_CHANGE)
 
     async def check_nothing_broke(self, tree: str, retired: Collection[str]) -> None:
@@ -55,6 +78,11 @@ class Gate:
         self._unbroken.recounted = []
 
     async def check_request(self, tree: str) -> None:
+        """The schema and the checks that came with the request. Neither is ever excused."""
+        if self.run.schema:
+            shape = shape_problems(self.store, self.run.schema, self.run.base, tree)
+            if problems := await bridge(list, shape):
+                raise Rejected(GATE.name, "\n".join(problems))
         results = await self.runner.run(self.requested, Setting(Purpose.REQUEST, tree))
         if failed := [describe(result) for result in results if not result.passed]:
             raise Rejected(GATE.name, "\n\n".join(["The request's own checks fail.", *failed]))
@@ -67,7 +95,7 @@ class Gate:
     async def prove(self, checks: Sequence[Check], *, with_request: bool) -> Judgement:
         """Steps 3 and 4: the reviewers' checks pass, and they mean something."""
         task = self.task
-        proof = combine([self._unbroken, Proof(checks=list(checks))])
+        proof = combine([self._unbroken, Proof(checks=list(checks), facts=self._facts)])
         usable = await self._examiner(proof).require(
             _commands(proof.checks),
             Setting(Purpose.REVIEW, task.draft),
@@ -89,13 +117,9 @@ class Gate:
             )
         found = {"functions": len(units), "gaps": len(judgement.gaps)}
         place = {"task": task.number, "attempt": task.attempt, "tree": task.draft}
-        await self.runner.stretch.write(self._report, {**found, **place})
+        write = self.runner.stretch.write
+        await write(record_once, GATE, "gate.controlled", self.run.pk, **found, **place)
         return judgement
-
-    def _report(self, project: project_models.Project, data: dict[str, object]) -> None:
-        # A worker that takes the run over comes this way again, on the stored evidence.
-        if not project.events.filter(run_id=self.run.pk, data=data).exists():
-            record(project, GATE, "gate.controlled", self.run.pk, **data)
 
     async def judge_whole(self, proof: Proof) -> Proof:
         """The revision that would become the head. What was already judged is not run again."""
@@ -109,7 +133,20 @@ class Gate:
             "With all the work merged and the new test files in place, these checks fail. "
             "If the request outdates a check's command, name it in outdates.",
         )
-        return combine([proof])
+        return combine([proof, await bridge(self._grounds, tree)])
+
+    def _grounds(self, tree: str) -> Proof:
+        """What the delivered texts rest on."""
+        store, run = self.store, self.run
+        producers = [role.name for role in self.runner.stretch.registry if role.produces]
+        attachments = attachments_of(store, run, producers)
+        return Proof(
+            not_proven=[f"Attachment {each}" for each in attachments if each.status != "read"],
+            facts=carried_over(store, run, tree),
+            texts=texts_of(store, run, tree),
+            unseen_links=unseen_links(store, run, tree),
+            attachments=attachments,
+        )
 
     def _examiner(self, proof: Proof) -> Examiner:
         return Examiner(self.runner, proof, {check.command for check in self.standing})

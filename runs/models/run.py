@@ -48,6 +48,8 @@ class Run(Budgeted):
     checks = models.JSONField(default=list)
     intent = models.CharField(max_length=50, blank=True)
     inputs = models.JSONField(default=dict)
+    attachments = models.JSONField(default=list, help_text="Paths under inputs/.")
+    schema = models.JSONField(default=dict, help_text="A JSON Schema for the delivered data.")
     metadata = models.JSONField(default=dict)
     unattended = models.BooleanField(default=False)
     continues = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
@@ -71,6 +73,8 @@ class Run(Budgeted):
     result_approved = models.BooleanField(default=False)
     last_message = models.BigIntegerField(default=0)
     heard = models.BigIntegerField(default=0, help_text="The last message that a role saw.")
+
+    provisional = models.TextField(blank=True, help_text="The latest draft's conclusions.")
 
     # How it ended.
     reply = models.TextField(blank=True)

@@ -29,6 +29,8 @@ class Task(models.Model):
     draft = models.CharField(max_length=40, blank=True, help_text="The files with its work.")
     sender = models.CharField(max_length=50, default="scheduler", help_text="Who last sent it.")
     findings = models.TextField(blank=True, help_text="Why it was last returned.")
+    producers = models.JSONField(default=list, help_text="Who has worked on it, the latest last.")
+    last_intent = models.CharField(max_length=50, blank=True, help_text="Where its chain ended.")
     delivery = models.JSONField(default=dict)
     handoff = models.TextField(blank=True)
     proof = models.JSONField(default=dict)
@@ -50,6 +52,7 @@ class Envelope(models.Model):
     task_number = models.PositiveSmallIntegerField(help_text="0 for the scheduler's.")
     attempt = models.PositiveSmallIntegerField()
     turn = models.PositiveSmallIntegerField()
+    helps = models.CharField(max_length=50, blank=True, help_text="The step that asked for help.")
     role = models.CharField(max_length=50)
 
     sender = models.CharField(max_length=50)
@@ -70,7 +73,8 @@ class Envelope(models.Model):
         ordering = ["id"]
         constraints = [
             models.UniqueConstraint(
-                fields=["run", "task_number", "attempt", "turn", "role"], name="envelope_once"
+                fields=["run", "task_number", "attempt", "turn", "helps", "role"],
+                name="envelope_once",
             )
         ]
 

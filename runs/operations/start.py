@@ -12,8 +12,10 @@ from projects.models import Project
 from projects.operations.checks import checked_command
 from projects.roles.registry import registry
 from projects.text import shorten
+from runs.gate.shape import check_schema
 from runs.lifecycle import start_next
 from runs.models import Endpoint, Run, Schedule, Task
+from runs.operations.attachments import Upload, attach
 from runs.operations.endpoints import default_endpoint
 from runs.protocol.routing import intents
 
@@ -31,6 +33,8 @@ def start_run(
     payload: Mapping[str, Any] | None = None,
     metadata: Mapping[str, Any] | None = None,
     budget: Budget | None = None,
+    attachments: Sequence[Upload] = (),
+    schema: Mapping[str, Any] | None = None,
     unattended: bool = False,
     continues: Run | None = None,
     endpoint: Endpoint | None = None,
@@ -50,14 +54,18 @@ def start_run(
         intent=intent,
         inputs=_checked_json(payload, "payload", 1_000_000),
         metadata=_checked_json(metadata, "metadata", 16_000),
+        schema=_checked_json(schema, "schema", 20_000),
         unattended=unattended,
         schedule=schedule,
     )
+    if run.schema:
+        check_schema(run.schema)
     with changing(actor, project) as project:
         run.project, run.endpoint = project, endpoint or default_endpoint()
         run.budget_unit, run.budget_amount = astuple(budget or project.budget)
         latest = project.runs.order_by("-number").values_list("number", flat=True).first()
         run.number = (latest or 0) + 1
+        run.attachments = attach(project, actor, attachments)
         tasks = _take_over(run, continues.pk) if continues else []
         run.save(force_insert=True)
         Task.objects.bulk_create(tasks)
@@ -80,6 +88,8 @@ def _take_over(run: Run, earlier_id: UUID) -> list[Task]:
     run.continues, run.earlier = earlier, "\n\n".join(filter(None, said))
     run.base, run.merged, run.rules = earlier.base, earlier.merged, earlier.rules
     run.checks, run.inputs = run.checks or earlier.checks, run.inputs or earlier.inputs
+    run.attachments = list(dict.fromkeys([*earlier.attachments, *run.attachments]))
+    run.schema = run.schema or earlier.schema
     run.intent = run.intent or earlier.intent
     tasks = list(earlier.tasks.all())
     if all(task.status == Task.Status.PENDING for task in tasks):

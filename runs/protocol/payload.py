@@ -1,11 +1,14 @@
 """What an envelope carries, and how it reads in a prompt."""
 
+from collections.abc import Collection
+
 from pydantic import BaseModel, Field
 
 from projects.text import left_out
 
 FOLDER = ".envelope/"
-_NEVER_CUT = ("request", "goal", "findings", "outdates")
+REQUIRED_FIELDS = ("request", "goal", "findings", "outdates")
+OPTIONAL_FIELDS = ("checks", "inputs", "attachments", "files", "facts", "diff")
 
 
 class Payload(BaseModel):
@@ -14,21 +17,35 @@ class Payload(BaseModel):
     earlier: str = Field("", title="This continues an unfinished request")
     request: str = Field(title="Request")
     inputs: str = Field("", title="Inputs")
+    attachments: str = Field("", title="Attachments")
     goal: str = Field("", title="Your goal")
     checks: str = Field("", title="Checks that must pass")
     handoffs: str = Field("", title="Handoffs")
     files: str = Field("", title="Delivered files")
+    facts: str = Field("", title="Facts, each with the quote that code found in its source")
     outdates: str = Field(
         "", title="Said to be outdated by the request (list in retire those that you agree with)"
     )
     diff: str = Field("", title="Diff")
     findings: str = Field("", title="Findings to resolve")
 
+    @property
+    def needed(self) -> int:
+        """The characters that are never cut."""
+        return sum(len(getattr(self, name)) for name in REQUIRED_FIELDS)
+
+    def only(self, input_fields: Collection[str]) -> "Payload":
+        """Without the optional parts that a role does not take. Naming none takes all."""
+        dropped = [name for name in OPTIONAL_FIELDS if input_fields and name not in input_fields]
+        return self.model_copy(update=dict.fromkeys(dropped, ""))
+
     def sections(self, limit: int) -> dict[str, str]:
         """Text by heading, cut to the limit. What is cut stays readable as a file."""
         texts = self.model_dump(exclude_defaults=True)
-        room = max(0, limit - sum(len(texts.get(name, "")) for name in _NEVER_CUT))
-        others = sorted(texts.keys() - set(_NEVER_CUT), key=lambda name: (len(texts[name]), name))
+        room = max(0, limit - self.needed)
+        others = sorted(
+            texts.keys() - set(REQUIRED_FIELDS), key=lambda name: (len(texts[name]), name)
+        )
         for done, name in enumerate(others):
             text, share = texts[name], room // (len(others) - done)
             room -= min(len(text), share)

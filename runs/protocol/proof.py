@@ -23,6 +23,37 @@ class Tried(BaseModel):
         return f"`{self.name}` in {self.path}" if self.name else self.path
 
 
+class Citation(BaseModel):
+    """A claim whose quotation the gate found in a source."""
+
+    claim: str
+    quote: str
+    source: str
+    source_id: int
+    start: int
+    run: int  # The number of the run that found it.
+
+    def __str__(self) -> str:
+        return f'{self.claim} ({self.source}: "{" ".join(self.quote.split())}")'
+
+
+class Attachment(BaseModel):
+    path: str
+    status: Literal["read", "partly read", "unreadable", "not read"]
+    note: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.status}. {self.note}".strip()
+
+
+class Todo(BaseModel):
+    """A step that a role suggested and that was not taken."""
+
+    warning: Literal["cycle_warning", "endpoint_unresolved"]
+    intent: str
+    note: str = ""
+
+
 class Proof(BaseModel):
     not_proven: list[str] = []  # Work is verified exactly when this is empty.
     functions: list[Tried] = []
@@ -31,6 +62,11 @@ class Proof(BaseModel):
     recounted: list[Check] = []  # Standing checks, with the number of tests they now expect.
     excused: list[str] = []
     flaky: list[str] = []
+    facts: list[Citation] = []
+    texts: list[str] = []  # The prose files that the facts stand behind.
+    unseen_links: list[str] = []
+    attachments: list[Attachment] = []
+    todos: list[Todo] = []
 
     @property
     def assurance(self) -> Literal["verified", "reviewed"]:
@@ -38,9 +74,11 @@ class Proof(BaseModel):
 
     @property
     def warnings(self) -> list[str]:
-        return [
-            name for name in ("retired", "recounted", "excused", "flaky") if getattr(self, name)
-        ]
+        lists = ("retired", "recounted", "excused", "flaky", "unseen_links")
+        found = [name for name in lists if getattr(self, name)]
+        if any(attachment.status != "read" for attachment in self.attachments):
+            found.append("unread_attachments")
+        return [*found, *dict.fromkeys(todo.warning for todo in self.todos)]
 
 
 def combine(proofs: Sequence[Proof]) -> Proof:

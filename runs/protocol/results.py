@@ -4,10 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints, model_validator
 
-from projects.text import shorten
 from runs.protocol.arguments import Arguments, Text
+from runs.protocol.handoff import handoff
 
-HANDOFF_LIMIT = 800
 Filled = Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1)]
 Rules = list[Annotated[Filled, Field(max_length=2000)]]
 
@@ -22,7 +21,7 @@ class Answer(Result):
     rules: Rules = []
 
     def handoff(self) -> str:
-        return _handoff(self.text)
+        return handoff(self.text)
 
 
 class PlannedTask(Arguments):
@@ -39,7 +38,13 @@ class Plan(Result):
     rules: Rules = []
 
     def handoff(self) -> str:
-        return _handoff("; ".join(task.goal for task in self.tasks if task.reviews is None))
+        return handoff("; ".join(task.goal for task in self.tasks if task.reviews is None))
+
+
+class Fact(Arguments):
+    claim: Filled
+    source: Filled
+    quote: Filled
 
 
 class Delivery(Result):
@@ -47,10 +52,16 @@ class Delivery(Result):
     conclusions: Filled
     risks: Text = ""
     next_step: Text = ""
+    next_intent: Text = ""
+    facts: Annotated[list[Fact], Field(max_length=200)] = []
     outdates: list[Text] = []
 
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> "Delivery | None":
+        return cls(**stored) if stored else None
+
     def handoff(self) -> str:
-        return _handoff(self.conclusions, self.risks, self.next_step)
+        return handoff(self.conclusions, self.risks, self.next_step)
 
 
 class Check(Arguments):
@@ -70,22 +81,11 @@ class Verdict(Result):
     retire: list[Text] = []
 
     def handoff(self) -> str:
-        return _handoff(f"{'Passed' if self.passed else 'Failed'}. {self.findings}")
+        return handoff(f"{'Passed' if self.passed else 'Failed'}. {self.findings}")
 
 
 class GivingUp(Result):
     reason: Filled
 
     def handoff(self) -> str:
-        return _handoff(f"Gave up. {self.reason}")
-
-
-def _handoff(conclusions: str, risks: str = "", next_step: str = "") -> str:
-    """The three parts within the limit. A short part leaves its share to the longer ones."""
-    given = {"Conclusions": conclusions, "Risks": risks, "Next step": next_step}
-    parts = {label: text for label, text in given.items() if text.strip()}
-    room = HANDOFF_LIMIT - sum(len(f"{label}: \n") for label in parts)
-    for done, label in enumerate(sorted(parts, key=lambda label: len(parts[label]))):
-        parts[label] = shorten(parts[label], room // (len(parts) - done))
-        room -= len(parts[label])
-    return "\n".join(f"{label}: {text}" for label, text in parts.items())
+        return handoff(f"Gave up. {self.reason}")

@@ -30,6 +30,8 @@ class ToolResult(BaseModel):
     call_id: str
     text: str
     fault: Literal["", "refused", "malformed", "plan"] = ""
+    # Of attachments: the path, the first and last line read, and how many there are.
+    reads: list[tuple[str, int, int, int]] = []
 
 
 class Note(BaseModel):
@@ -37,7 +39,7 @@ class Note(BaseModel):
 
     kind: Literal["note"] = "note"
     text: str
-    cause: Literal["message", "no_call", "cut_off", "loop", "wrap_up"]
+    cause: Literal["message", "no_call", "cut_off", "loop", "wrap_up", "help"]
     heard: int = 0  # The last of the person's messages that it passes on.
 
 

@@ -10,15 +10,17 @@ from runs.protocol.steps import Call
 from runs.tools.base import BadCall, Tool
 from runs.tools.closing import Deliver, GiveUp, GiveVerdict, MakePlan, Respond
 from runs.tools.commands import RunCommand
-from runs.tools.people import AskUser, Recall
+from runs.tools.people import AskForHelp, AskUser, Recall
 from runs.tools.reading import ReadFile, SearchFiles
+from runs.tools.web import FetchWebpage, SearchWeb
 from runs.tools.writing import DeleteFile, EditFile, WriteFile
 
 TOOLS: dict[str, type[Tool]] = {
     tool.name: tool
     for tool in (
         *(ReadFile, SearchFiles, Recall, AskUser, GiveUp),
-        *(WriteFile, EditFile, DeleteFile, RunCommand),
+        *(WriteFile, EditFile, DeleteFile, RunCommand, AskForHelp),
+        *(SearchWeb, FetchWebpage),
         *(Respond, MakePlan, Deliver, GiveVerdict),
     )
 }

@@ -1,4 +1,5 @@
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 from functools import cache
 from inspect import cleandoc
 from typing import Any, ClassVar
@@ -33,6 +34,9 @@ class Desk:
     tree: str
     sandbox: Sandbox
     checkout: Checkout
+    role: Role
+    ask_for_help: Callable[["Desk", str, str], Awaitable[str]]
+    reads: list[tuple[str, int, int, int]] = field(default_factory=list)  # By the step being taken.
     place: str = ""  # Names the step being taken, the same on every worker.
 
 

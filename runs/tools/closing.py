@@ -1,8 +1,12 @@
 """The tools that end an envelope."""
 
+from runs.bridge import bridge
+from runs.gate.facts import cite
+from runs.protocol.handoff import handoff
 from runs.protocol.plan import violations
 from runs.protocol.results import Answer, Delivery, GivingUp, Plan, Result, Verdict
 from runs.tools.base import BadPlan, Desk, Tool
+from runs.tools.web import researches
 
 
 class Closing(Tool, Result):
@@ -32,9 +36,19 @@ class MakePlan(Plan, Closing):
 class Deliver(Delivery, Closing):
     """Hand in the work. conclusions: what the person needs to know about all of it, not just your
     last fix, briefly. outdates: earlier test files or check commands that the request makes
-    wrong."""
+    wrong. next_intent: pass the work on, only if another role must add to it."""
 
     name = "deliver"
+    _found: list[str] | None = None
+
+    async def use(self, desk: Desk) -> str:
+        if self.facts or researches(desk.role):
+            cited = await bridge(lambda: [cite(desk.store, desk.run, fact) for fact in self.facts])
+            self._found = [each.claim for each in cited if not isinstance(each, str)]
+        return await super().use(desk)
+
+    def handoff(self) -> str:
+        return handoff(self.conclusions, self.risks, self.next_step, self._found)
 
 
 class GiveVerdict(Verdict, Closing):

@@ -19,6 +19,7 @@ class RunCommand(Tool):
         await bridge(checkout.move_to, desk.tree)
         seconds = settings.AGENCY_COMMAND_SECONDS
         outcome = await desk.sandbox.run(self.command, checkout.folder, seconds=seconds)
+        desk.reads += [(path, 0, 0, 0) for path in desk.run.attachments if checkout.was_read(path)]
         notes = await bridge(checkout.capture)
         changes = await bridge(desk.store.changes, desk.tree, checkout.tree)
         desk.tree = checkout.tree

@@ -1,4 +1,4 @@
-"""Learning what the person wants, now or from earlier runs."""
+"""Asking: the person, another role, or earlier runs."""
 
 from runs.memory import recall
 from runs.protocol.endings import Question
@@ -18,6 +18,17 @@ class AskUser(Tool):
         if answer := desk.run.messages.filter(asked_at=desk.place).first():
             return answer.text
         raise Question(self.question, desk.place)
+
+
+class AskForHelp(Tool):
+    """Put a question to another role, named by itself or by an intent, and get its answer."""
+
+    name = "ask_for_help"
+    intent: Filled
+    request: Filled
+
+    async def use(self, desk: Desk) -> str:
+        return await desk.ask_for_help(desk, self.intent, self.request)
 
 
 class Recall(Tool):

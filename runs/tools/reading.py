@@ -1,12 +1,15 @@
 import difflib
+import re
 import time
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from itertools import islice
+from itertools import accumulate, islice
 
 import regex
 
+from projects.documents import is_document
 from projects.errors import Refusal
+from projects.sources import INPUTS, file_source, held, is_address
 from projects.text import left_out, shorten
 from projects.workspace.store import FOLDER, LINK, File, is_binary
 from runs.protocol import payload
@@ -16,6 +19,8 @@ from runs.tools.base import Desk, Tool
 READ_LIMIT = 24_000
 MAX_MATCHES = 80
 SEARCH_SECONDS = 10
+# A line too long for one read counts as several, so that all of it can be reached.
+_LINE = re.compile(rf".{{0,{READ_LIMIT - 1}}}\n|.{{1,{READ_LIMIT}}}")
 
 
 def existing(desk: Desk, raw: str) -> tuple[str, File]:
@@ -37,7 +42,7 @@ def data_of(desk: Desk, path: str, file: File) -> bytes:
 
 
 class ReadFile(Tool):
-    """Read a text file, or its lines from start to end."""
+    """Read a file as text (PDF, Word and Excel too), or its lines from start to end."""
 
     name = "read_file"
     path: Text
@@ -45,30 +50,39 @@ class ReadFile(Tool):
     end: int | None = None
 
     def apply(self, desk: Desk) -> str:
-        data = self._data(desk)
-        lines = data.removeprefix(b"\xef\xbb\xbf").splitlines(keepends=True)
+        path, text, note = self._open(desk)
+        lines = _LINE.findall(text.replace("\r\n", "\n"))
         first = max(self.start, 1)
         wanted = lines[first - 1 : self.end if self.end and self.end > 0 else None]
         if not wanted:
             return f"(No such lines: the file has {len(lines)}.)" if lines else "(An empty file.)"
-        text = b"".join(wanted).decode(errors="backslashreplace").replace("\r\n", "\n")
-        if len(text) <= READ_LIMIT:
-            return text
-        whole = text[: text.rfind("\n", 0, READ_LIMIT) + 1]
-        if not whole:
-            return text[:READ_LIMIT] + left_out(len(text) - READ_LIMIT, hint="use run to see more")
-        shown = whole.count("\n")
-        return whole + left_out(len(wanted) - shown, "lines", f"go on with start={first + shown}")
+        shown = sum(size <= READ_LIMIT for size in accumulate(map(len, wanted)))
+        if path in desk.run.attachments:
+            desk.reads.append((path, first, first + shown - 1, len(lines)))
+        text = "".join(wanted[:shown])
+        if shown < len(wanted):
+            text += left_out(len(wanted) - shown, "lines", f"go on with start={first + shown}")
+        return f"({note})\n{text}" if note else text
 
-    def _data(self, desk: Desk) -> bytes:
+    def _open(self, desk: Desk) -> tuple[str, str, str]:
+        """The path, the text, and a note on any trouble in making it text."""
         parts = {payload.FOLDER + name: text for name, text in desk.payload}
         if self.path in parts:
-            return str(parts[self.path]).encode()
+            return self.path, parts[self.path], ""
+        if is_address(self.path):
+            if not (sources := held(desk.store, desk.run.base, self.path)):
+                raise Refusal(f"{self.path} has not been fetched.")
+            return self.path, sources[0].text, sources[0].note
         path, file = existing(desk, self.path)
+        if file.mode != LINK and (path.startswith(INPUTS) or is_document(path)):
+            source = file_source(desk.store, path, file)
+            if not source.readable:
+                raise Refusal(f"{path} cannot be read. {source.note}")
+            return path, source.text, source.note
         data = data_of(desk, path, file)
         if is_binary(data):
             raise Refusal(f"{path} is binary or UTF-16 ({len(data):,} bytes). Use a command.")
-        return data
+        return path, data.decode("utf-8-sig", "backslashreplace"), ""
 
 
 class SearchFiles(Tool):

@@ -1,0 +1,60 @@
+"""Producing a task's draft: one envelope, or a short chain when roles pass the work on."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from projects.access import Actor
+from projects.events import record_once
+from projects.models import Project
+from projects.text import shorten
+from runs.engine import briefs
+from runs.engine.dispatch import Order, Place, dispatch
+from runs.gate.gate import Gate
+from runs.lifecycle import update
+from runs.models import Envelope, Run, Task
+from runs.protocol.proof import Todo
+from runs.protocol.results import Delivery
+from runs.protocol.routing import next_link, route
+from runs.stretch import Stretch
+
+
+@dataclass
+class Produced:
+    envelope: Envelope  # The chain's last.
+    todos: list[Todo]
+
+
+async def produce(stretch: Stretch, gate: Gate, task: Task, plan: list[Task]) -> Produced:
+    """Leaves the draft, the delivery and the handoff on `task`. Raises `Rejected`."""
+    # Rework goes to whoever had the work last, if that role is still there.
+    intent = task.last_intent or task.intent
+    roles = sorted(route(stretch.registry, intent), key=lambda r: [r.name] != task.producers[-1:])
+    sender, provenance = task.sender, list[str]()
+    planned = {other.intent for other in plan if other is not task}
+    while True:
+        brief = partial(briefs.for_task, stretch, task, plan, passed_on=bool(provenance))
+        place = Place(task.number, task.attempt, len(provenance))
+        order = Order(roles, intent, sender, task.draft, brief, place, provenance)
+        envelope = await dispatch(stretch, order)
+        delivery = Delivery(**envelope.result)
+        sender, provenance = envelope.role, envelope.provenance
+        task.producers = [*(name for name in task.producers if name != sender), sender]
+        task.draft, task.handoff, task.last_intent = envelope.tree, envelope.handoff, intent
+        kept = await gate.check_delivery(delivery, Delivery.of(task.delivery))
+        task.delivery = kept.model_dump()
+        await stretch.write(_show, stretch.run, envelope, delivery)
+
+        link = next_link(stretch.registry, delivery.next_intent, provenance, planned)
+        if link is None:
+            return Produced(envelope, [])
+        if isinstance(link, Todo):
+            link.note = shorten(delivery.next_step, 300)
+            return Produced(envelope, [link])
+        intent, roles = link
+
+
+def _show(project: Project, run: Run, envelope: Envelope, delivery: Delivery) -> None:
+    """A draft is a provisional result as soon as it is really there."""
+    by = Actor(envelope.role, "engine")
+    if record_once(project, by, "run.provisional", run.pk, envelope=envelope.pk):
+        update(run, provisional=delivery.conclusions)

@@ -1,0 +1,46 @@
+from collections.abc import Sequence
+from itertools import count
+from pathlib import PurePosixPath
+
+from projects.access import Actor
+from projects.errors import Refusal
+from projects.models import Project
+from projects.operations.files import move_head
+from projects.sources import INPUTS
+from projects.workspace.paths import check_size, clean_path
+from projects.workspace.store import FOLDER, LINK, Content, Store
+
+MAX_ATTACHMENTS = 200
+Upload = tuple[str, bytes | None]  # With no bytes, the path of a file that is already in inputs/.
+
+
+def attach(project: Project, actor: Actor, uploads: Sequence[Upload]) -> list[str]:
+    """Commit a request's attachments under inputs/, and return their paths.
+
+    Nothing is overwritten: an earlier run, or a queued one, may rest on the file of that name.
+    """
+    if len(uploads) > MAX_ATTACHMENTS:
+        raise Refusal(f"A request has at most {MAX_ATTACHMENTS} attachments.")
+    store = Store(project.pk)
+    new: dict[str, bytes] = {}
+    paths = []
+    for name, data in uploads:
+        if data is None:
+            path = INPUTS + clean_path(name).removeprefix(INPUTS)
+            if (file := store.find(project.tree, path)) is None or file.mode in (FOLDER, LINK):
+                raise Refusal(f"There is no file {path} to attach.")
+        else:
+            check_size(name, len(data))
+            wanted = PurePosixPath(clean_path(name.replace("\\", "/").rpartition("/")[2]))
+            for number in count(1):
+                stem = wanted.stem if number == 1 else f"{wanted.stem}-{number}"
+                path = clean_path(f"{INPUTS}{stem}{wanted.suffix}")
+                taken = path in new or store.find(project.tree, path)
+                if not taken or new.get(path, store.read(project.tree, path)) == data:
+                    break
+            store.check_room(project.tree, path)
+            new[path] = data
+        paths.append(path)
+    tree = store.apply(project.tree, {path: Content(data) for path, data in new.items()})
+    move_head(project, actor, tree, f"Attach {next(iter(new)) if len(new) == 1 else 'files'}")
+    return list(dict.fromkeys(paths))
