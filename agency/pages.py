@@ -1,5 +1,7 @@
+from typing import Any
+
 from django.contrib.auth.views import LogoutView
-from django.urls import include, path, re_path
+from django.urls import include, path
 
 from projects.pages import accounts, files, history, upkeep
 from runs.pages import conversation, details, home, live, run, schedules
@@ -33,8 +35,12 @@ urlpatterns = [
     path("projects/<str:slug>/", include(_project)),
     path("runs/<uuid:run_id>/", include(_run)),
 ]
-sockets = [
-    path("projects/<str:slug>/live/", live.Live.as_asgi(feed=conversation.ConversationFeed)),
-    path("runs/<uuid:run_id>/live/", live.Live.as_asgi(feed=run.RunFeed)),
-    re_path("", live.Nowhere.as_asgi()),
-]
+
+# Django's types know only views, not consumers.
+_consumers: dict[str, Any] = {
+    "projects/<str:slug>/live/": live.Live.as_asgi(feed=conversation.ConversationFeed),
+    "runs/<uuid:run_id>/live/": live.Live.as_asgi(feed=run.RunFeed),
+    "<path:anything>": live.Nowhere.as_asgi(),
+    "": live.Nowhere.as_asgi(),
+}
+sockets = [path(route, consumer) for route, consumer in _consumers.items()]

@@ -63,6 +63,7 @@ class Page(View):
         try:
             return HttpResponseRedirect(action() or request.get_full_path())
         except Refusal as refusal:
+            self.load()  # The operation may have refreshed only a part of what is shown.
             # After these two the form itself is gone, so the notice has to hold the text.
             gone = isinstance(refusal, Forbidden | NotFound)
             rescued = [self.field(name) for name in ("text", "command") if gone]

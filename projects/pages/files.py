@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html_join
 from django.utils.translation import gettext as _
 
 from projects.errors import NotFound
+from projects.models import Revision
 from projects.operations.files import read_file, tree_at
 from projects.pages.base import Context, ProjectPage
 from projects.pages.markup import highlighted_lines, markdown
@@ -36,6 +38,11 @@ class Files(ProjectPage):
     def tree(self) -> str:
         return tree_at(self.project, self.request.GET.get(self.version, ""))
 
+    def revisions(self) -> QuerySet[Revision]:
+        """The one that is shown, if the project has any."""
+        commit = self.request.GET.get(self.version) or self.project.head
+        return self.project.revisions.filter(commit__startswith=commit)[:1]
+
     def root(self) -> str:
         return reverse("files", args=[self.project.slug])
 
@@ -59,6 +66,7 @@ class Files(ProjectPage):
             "path": path,
             "version": self.request.GET.get(self.version),
             "root": self._url(""),
+            "revisions": self.revisions(),
             "crumbs": [(step.rpartition("/")[2], self._url(step)) for step in steps],
             "nodes": self._nodes(store, tree, "", steps),
         }

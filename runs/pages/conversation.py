@@ -47,7 +47,7 @@ class ConversationFeed(Feed):
         if not told:
             return []
         now = {"now": _now(project)}
-        changed = {run_id for kind, run_id in told if kind.startswith("run.")}
+        changed = {run_id for kind, run_id in told if run_id and kind.startswith("run.")}
         if not changed:
             return [("runs/now.html", now)]
         new = {run_id for kind, run_id in told if kind == "run.requested"}
@@ -69,7 +69,7 @@ def _runs(project: Project) -> QuerySet[Run]:
 
 def _now(project: Project) -> Context:
     """The running run, and the last thing that it did."""
-    run = project.runs.filter(status=Run.Status.RUNNING).only("number", "project").first()
+    run = project.runs.filter(status=Run.Status.RUNNING).select_related("endpoint").first()
     if run is None:
         return {}
     lines = lines_of(project.events.filter(run_id=run.pk).order_by("-number")[:5])

@@ -66,15 +66,22 @@ class Scene:
 
     @cached_property
     def plan(self) -> list[tuple[Task, str]]:
-        """Each task with its state. A review works while it is the last of its pair to be sent."""
-        sent = {envelope.task_number: envelope for envelope in self.envelopes}
+        """Each task with its state. Work is in review if a review was sent after it last was."""
+        sent = {envelope.task_number: envelope.pk for envelope in self.envelopes}
+        reviewing = {
+            task.number: task.reviews
+            for task in self.tasks
+            if task.reviews and sent.get(task.number, 0) > sent.get(task.reviews, 0)
+        }
         rows = []
         for task in self.tasks:
-            state, own, reviewed = task.status, sent.get(task.number), sent.get(task.reviews or -1)
-            if state == Task.Status.PENDING and own and reviewed and own.pk > reviewed.pk:
+            state = task.status
+            if state == Task.Status.PENDING and task.number in reviewing:
                 state = Task.Status.WORKING
             if state == Task.Status.WORKING and self.at_rest:
                 state = "unfinished" if self.run.ended else "paused"
+            elif state == Task.Status.WORKING and task.number in reviewing.values():
+                state = "in_review"
             rows.append((task, state))
         return rows
 

@@ -68,6 +68,10 @@ class Visitor:
         return connect(address, additional_headers=headers, proxy=None)
 
 
+def click(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
 @contextmanager
 def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -14,7 +14,7 @@ htmx.onLoad((root) => {
   }
 });
 for (const field of all("[data-own-zone]")) field.value = formats.date.resolvedOptions().timeZone;
-document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+for (const tab of all(".tabs [aria-current]")) tab.parentNode.scrollLeft = tab.offsetLeft - 100;
 
 // Ctrl-Enter sends a form. A double click sends it once.
 on("keydown", ({ key, ctrlKey, metaKey, target: { form } }) => {
