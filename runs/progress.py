@@ -37,6 +37,7 @@ _PLAIN: dict[str, tuple[Tone, str]] = {
     "task.accepted": ("good", "accepted task {task}"),
     "envelope.sent": ("detail", "sent {intent} to the {role}"),
     "envelope.lightened": ("attention", "gave the {role} the lighter {endpoint}, to save budget"),
+    "model.tested": ("detail", "tried its model. {error}"),
     "model.failed": ("attention", "got no reply from the model. {error}"),
 }
 _TOLD = {
@@ -46,6 +47,7 @@ _TOLD = {
     "help": "got the help that it asked for",
     "loop": "was warned that it is repeating itself",
     "wrap_up": "was told to wrap up",
+    "masked": "had old results left out, to fit the model's window",
 }
 _CLOSED = {"plan": "planned", "reply": "replied", "deliver": "delivered", "verdict": "judged"}
 

@@ -50,13 +50,15 @@ class Journal:
         self, step: Reply | FailedCall, endpoint: Endpoint, usage: Usage, seconds: float
     ) -> None:
         used = asdict(usage) | {"cost": await cost_of(endpoint, usage)}
-        used |= {"endpoint_id": endpoint.pk, "failed": isinstance(step, FailedCall)}
+        failed = isinstance(step, FailedCall) and step.cause != "test"
+        used |= {"endpoint_id": endpoint.pk, "failed": failed}
 
         def save(project: Project) -> None:
             entry = self._insert(step, seconds, model=endpoint.model, **used)
             self.stretch.spent.add(Bill.of_call(entry))
             if isinstance(step, FailedCall):
-                self._record(project, "model.failed", error=step.error)
+                kind = "model.tested" if step.cause == "test" else "model.failed"
+                self._record(project, kind, error=step.error)
             else:
                 calls = [_summary(call) for call in step.calls]
                 self._record(project, "model.replied", text=shorten(step.text, 200), calls=calls)

@@ -1,176 +1,132 @@
-"""Chat Completions with tools, streamed.
+"""Chat Completions with tools."""
 
-The SDK makes the request. Bodies and chunks stay plain JSON, because building its typed
-objects is most of the SDK's cost.
-"""
-
-import asyncio
 import json
 from collections.abc import Iterator
-from contextlib import aclosing
 from typing import Any
 
-import httpx2
-import openai
-from django.conf import settings
+from runs.llm.exchange import Ask, Json
+from runs.llm.providers import Provider
+from runs.llm.talk import PartialCall, Talk, joined, replayed, unused
+from runs.protocol.steps import Note, Prompt, Reply, ToolResult
 
-from projects.text import shorten, storable
-from runs.llm.exchange import Ask, Completion, ModelError, Usage
-from runs.protocol.steps import Call, Note, Prompt, Reply, Step, ToolResult
-
-Json = dict[str, Any]
+_UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+_CUT_OFF = ("length", "max_tokens", "model_length", "content_filter")
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 
 
-class Chat:
-    def __init__(self, base_url: str, key: str) -> None:
-        self._key = key
-        pool = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
-        self._client = openai.AsyncOpenAI(
-            base_url=base_url,
-            api_key=key or "none",
-            max_retries=0,
-            timeout=httpx2.Timeout(None, connect=20),
-            http_client=openai.DefaultAsyncHttpxClient(limits=pool),
+class Chat(Talk):
+    path = "/chat/completions"
+    shows_text = True
+
+    def __init__(self, provider: Provider, model: str, voice: str, ask: Ask) -> None:
+        super().__init__(provider, model, voice, ask)
+        self._open_calls: dict[object, PartialCall] = {}
+        self._details: dict[object, Json] = {}
+        self._reasoning_field = ""
+
+    def body(self) -> Json:
+        body = {"model": self.model, "messages": list(self.messages()), **self.offer()}
+        if self.ask.limit:
+            body[self.provider.limit_field] = self.ask.limit
+        return body | {"stream": True, "stream_options": {"include_usage": True}}
+
+    def offer(self) -> Json:
+        tools = [{"type": "function", "function": tool} for tool in self.ask.tools]
+        return {"tools": tools} | (
+            {"parallel_tool_calls": True} if self.provider.parallel_flag else {}
         )
 
-    async def close(self) -> None:
-        await self._client.close()
+    def messages(self) -> Iterator[Json]:
+        for step in self.ask.steps:
+            match step:
+                case Prompt():
+                    yield {"role": "system", "content": step.system}
+                    yield {"role": "user", "content": step.user}
+                case Reply() if step.calls and not step.cut_off:
+                    yield self._with_calls(step)
+                case Reply():
+                    yield {"role": "assistant", "content": unused(step)}
+                case ToolResult():
+                    yield {"role": "tool", "tool_call_id": step.call_id, "content": step.text}
+                case Note():
+                    yield {"role": "user", "content": step.text}
 
-    async def complete(self, model: str, ask: Ask) -> Completion:
-        body = {
-            "model": model,
-            "messages": [message for step in ask.steps for message in _messages(step)],
-            "tools": [{"type": "function", "function": tool} for tool in ask.tools],
-            "stream": True,
-            "stream_options": {"include_usage": True},
-        }
-        stream = _Stream(body)
-        try:
-            async with asyncio.timeout(settings.AGENCY_CALL_SECONDS):
-                response: Any = await self._client.post(
-                    "/chat/completions", cast_to=httpx2.Response, body=body, stream=True
-                )
-                async with aclosing(response):
-                    await stream.read(response)
-            return stream.completion()
-        except openai.APIStatusError as error:
-            raise self._status_error(error) from None
-        except TimeoutError:
-            problem = (
-                f"It did not finish in {settings.AGENCY_CALL_SECONDS} s (AGENCY_CALL_SECONDS)."
-            )
-        except (openai.APIConnectionError, httpx2.HTTPError) as error:
-            problem = (
-                f"The connection to {self._client.base_url} failed: {error.__cause__ or error}"
-            )
-        except (ValueError, TypeError, AttributeError) as error:
-            problem = f"Its reply was not usable: {error}"
-        raise ModelError(self._safe(problem), retry=True, usage=stream.usage())
+    def _with_calls(self, reply: Reply) -> Json:
+        echo: Any = self.echo_of(reply) or {}
+        calls = [{"id": c.id, "type": "function", "function": replayed(c)} for c in reply.calls]
+        unsigned = [_UNSIGNED] if self.provider.needs_signature else []
+        for call, extra in zip(calls, echo.pop("extra_content", unsigned), strict=False):
+            if extra:
+                call["extra_content"] = extra
+        if self.provider.needs_reasoning:
+            echo.setdefault("reasoning_content", "")
+        return {"role": "assistant", "content": reply.text, "tool_calls": calls, **echo}
 
-    def _status_error(self, error: openai.APIStatusError) -> ModelError:
-        status = error.status_code
-        said = error.body.get("message") if isinstance(error.body, dict) else None
-        spent = "insufficient_quota" in (error.type, error.code)
-        wait = error.response.headers.get("retry-after", "")
-        return ModelError(
-            self._safe(f"HTTP {status}: {said or error.message}"),
-            retry=(status in (408, 429) or status >= 500) and not spent,
-            retry_after=float(wait) if wait.isdecimal() else None,
-        )
-
-    def _safe(self, message: str) -> str:
-        """Some servers quote the key in their errors."""
-        return shorten(storable(message.replace(self._key or "\0", "[key]")), 500)
-
-
-def _messages(step: Step) -> Iterator[Json]:
-    match step:
-        case Prompt():
-            yield {"role": "system", "content": step.system}
-            yield {"role": "user", "content": step.user}
-        case Reply() if step.calls and not step.cut_off:
-            calls = [_replayed(call) for call in step.calls]
-            yield {"role": "assistant", "content": step.text, "tool_calls": calls, **step.echo}
-        case Reply():
-            yield {"role": "assistant", "content": step.text or "(nothing)"}
-        case ToolResult():
-            yield {"role": "tool", "tool_call_id": step.call_id, "content": step.text}
-        case Note():
-            yield {"role": "user", "content": step.text}
-
-
-def _replayed(call: Call) -> Json:
-    try:
-        arguments = call.arguments if isinstance(json.loads(call.arguments), dict) else "{}"
-    except ValueError:  # Several servers fail every later request that holds broken arguments.
-        arguments = "{}"
-    function = {"name": call.name, "arguments": arguments}
-    return {"id": call.id, "type": "function", "function": function}
-
-
-class _Stream:
-    """A reply, put together from its chunks."""
-
-    def __init__(self, body: Json) -> None:
-        self.body = body
-        self.text: list[str] = []
-        self.reasoning: list[str] = []
-        self.calls: list[tuple[str, list[str]]] = []
-        self.slots: dict[int | None, list[str]] = {}
-        self.finish = ""
-        self.reported: Json = {}
-
-    async def read(self, response: httpx2.Response) -> None:
-        # Not aiter_lines: it also splits at U+2028, which JSON strings may hold.
-        rest = b""
-        async for data in response.aiter_bytes():
-            *lines, rest = (rest + data).split(b"\n")
-            for line in lines:
-                self._line(line)
-        self._line(rest)
-
-    def _line(self, line: bytes) -> None:
-        if not line.startswith(b"data:") or line[5:].strip() in (b"", b"[DONE]"):
-            return
-        chunk = json.loads(line[5:])
-        if chunk.get("error"):
-            raise ValueError(f"the stream carried an error: {chunk['error']}")
-        self.reported = chunk.get("usage") or self.reported
-        for choice in chunk.get("choices") or ():
-            self.finish = choice.get("finish_reason") or self.finish
-            delta = choice.get("delta") or {}
-            self.text.append(delta.get("content") or "")
-            self.reasoning.append(delta.get("reasoning_content") or "")
+    def take(self, event: Json) -> None:
+        self.reported = event.get("usage") or self.reported
+        if event.get("error") or event.get("object") == "error":
+            self.fail(event)
+        for choice in event.get("choices") or ():
+            delta = choice.get("delta") or choice.get("message") or {}
+            if text := delta.get("content") or delta.get("refusal"):
+                self._take_text(text)
+            for name in ("reasoning_content", "reasoning"):
+                if thought := delta.get(name):
+                    self._reasoning_field = name
+                    self.hear(self.reasoning, thought)
+                    break
+            for detail in delta.get("reasoning_details") or ():
+                self._take_detail(detail)
             for part in delta.get("tool_calls") or ():
-                function, index = part.get("function") or {}, part.get("index")
-                if function.get("name") or index not in self.slots:
-                    self.slots[index] = []
-                    self.calls.append((function.get("name") or "", self.slots[index]))
-                self.slots[index].append(function.get("arguments") or "")
+                self._take_call(part)
+            if finish := choice.get("finish_reason"):
+                if finish in _BROKEN_OFF:
+                    self.fail(choice.get("error") or f"the finish reason was {finish}")
+                self.finished, self.cut_off = True, self.cut_off or finish.lower() in _CUT_OFF
 
-    def completion(self) -> Completion:
-        if not self.finish:
-            raise ValueError("the stream ended with no finish reason")
-        # Our own ids: gateways send none, or reuse them.
-        turn = len(self.body["messages"])
-        calls = [
-            Call(id=f"c{turn:04}{n:04}", name=storable(name), arguments=storable("".join(parts)))
-            for n, (name, parts) in enumerate(self.calls)
-        ]
-        reasoning = storable("".join(self.reasoning))
-        reply = Reply(
-            text=storable("".join(self.text)),
-            calls=calls,
-            cut_off=self.finish in ("length", "content_filter"),
-            echo={"reasoning_content": reasoning} if reasoning else {},
-        )
-        return Completion(reply, self.usage())
+    def _take_text(self, content: str | list[Json]) -> None:
+        text = content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
+        self.hear(self.text, text, self.shows_text)
 
-    def usage(self) -> Usage:
-        if sent := self.reported.get("prompt_tokens"):
-            cached = (self.reported.get("prompt_tokens_details") or {}).get("cached_tokens")
-            return Usage(sent, cached or 0, self.reported.get("completion_tokens") or 0)
-        if not self.text:
-            return Usage()
-        written = [*self.text, *self.reasoning, *(p for _, parts in self.calls for p in parts)]
-        return Usage.estimate(len(json.dumps(self.body)), len(storable("".join(written)).encode()))
+    def _take_call(self, part: Json) -> None:
+        function, index, given_id = part.get("function") or {}, part.get("index"), part.get("id")
+        name, piece = function.get("name") or "", function.get("arguments")
+        call = self._open_calls.get(index)
+        if call is None or (name and call.name and _is_another(call, name, given_id)):
+            call = self._open_calls[index] = PartialCall(name, given_id=given_id)
+            self.calls.append(call)
+        call.name, call.echo = call.name or name, part.get("extra_content") or call.echo
+        if piece is not None:
+            call.arguments.append(piece if isinstance(piece, str) else json.dumps(piece))
+        self.progress += 1
+
+    def _take_detail(self, fragment: Json) -> None:
+        """OpenRouter's reasoning comes in fragments, and its signature only in the last."""
+        whole = self._details.setdefault((fragment.get("index"), fragment.get("type")), {})
+        for name, value in fragment.items():
+            if value and name in ("text", "summary", "data"):
+                whole[name] = whole.get(name, "") + value
+            elif value or (value is not None and name not in whole):
+                whole[name] = value
+        self.progress += 1
+
+    def echo(self) -> Json:
+        echo: Json = {}
+        if self._details:
+            echo["reasoning_details"] = list(self._details.values())
+        elif self.reasoning:
+            echo[self._reasoning_field] = joined(self.reasoning)
+        if any(call.echo for call in self.calls):
+            echo["extra_content"] = [call.echo for call in self.calls]
+        return echo
+
+
+def _is_another(call: PartialCall, name: str, given_id: object) -> bool:
+    """Some servers put every call at one index, and some repeat the name in every chunk."""
+    if name != call.name or (given_id and call.given_id and given_id != call.given_id):
+        return True
+    try:
+        tail = next((piece.rstrip() for piece in reversed(call.arguments) if piece.strip()), "")
+        return tail.endswith("}") and isinstance(json.loads("".join(call.arguments)), dict)
+    except ValueError:
+        return False

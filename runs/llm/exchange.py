@@ -1,18 +1,33 @@
 """What goes to any kind of endpoint, and what comes back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 from runs.protocol.steps import Reply, Step
+
+Json = dict[str, Any]
+Cause = Literal[
+    "",
+    "key",
+    "quota",
+    "timeout",
+    "overflow",  # The prompt is too long for the window.
+    "limit",  # The reply's room is more than the model gives.
+    "tools",  # The server refuses tools.
+    "responses",  # It takes them only through the Responses API.
+    "missing",  # There is no such route or model.
+]
 
 
 @dataclass(frozen=True)
 class Ask:
     role: str
     steps: Sequence[Step]
-    tools: Sequence[dict[str, Any]]  # Each has a name, a description and parameters.
+    tools: Sequence[Json]  # Each has a name, a description and parameters.
+    limit: int | None = None  # Tokens for the reply. None leaves it to the server.
+    on_text: Callable[[str], None] | None = None  # Gets text and reasoning as they arrive.
 
 
 @dataclass(frozen=True)
@@ -40,3 +55,9 @@ class ModelError(Exception):
     retry: bool
     retry_after: float | None = None
     usage: Usage = field(default_factory=Usage)
+    cause: Cause = ""
+    window: int | None = None  # As an overflow gave it away.
+    quirk: Json = field(default_factory=dict)  # The fields of `Provider` that would avoid it.
+
+    def __str__(self) -> str:
+        return self.message

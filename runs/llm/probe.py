@@ -1,15 +1,26 @@
-"""Finding out what an endpoint offers. Nothing here saves anything."""
+"""The connection test, and the list of an address's models. Nothing here saves anything."""
 
 import asyncio
-from dataclasses import dataclass
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
-import httpx2
-
-from runs.llm.exchange import Ask, ModelError
+from runs.llm.exchange import Ask, Completion, ModelError
 from runs.llm.models import Models
+from runs.llm.providers import provider_of
 from runs.models import Endpoint
+from runs.protocol.arguments import tool_name
 from runs.protocol.steps import Prompt
 
+T = TypeVar("T")
+TEST_SECONDS = 180  # A local server may first have to load the model.
+WRONG_WAY = ("tools", "responses", "missing")
+WAY_NAMES = {
+    "chat": "Chat Completions",
+    "responses": "the Responses API",
+    "schema": "schema-constrained replies",
+}
 _PING = Ask(
     "doctor",
     [Prompt(system="You are the doctor.", user="Call the tool `ready`.")],
@@ -17,7 +28,7 @@ _PING = Ask(
         {
             "name": "ready",
             "description": "Say that you are ready.",
-            "parameters": {"type": "object", "properties": {}},
+            "parameters": {"type": "object", "properties": {"note": {"type": "string"}}},
         }
     ],
 )
@@ -26,30 +37,97 @@ _PING = Ask(
 @dataclass(frozen=True)
 class Findings:
     kind: str
-    window: int | None
+    window: int | None  # As the server tells it now, whatever the endpoint holds.
     sentence: str
 
 
 def list_models(base_url: str, key: str) -> list[str]:
     """The names of the models at an address. Raises `ModelError`."""
-    headers = {"Authorization": f"Bearer {key}"} if key else {}
-    try:
-        response = httpx2.get(f"{base_url.rstrip('/')}/models", headers=headers, timeout=20)
-        return sorted(model["id"] for model in response.raise_for_status().json()["data"])
-    except (httpx2.HTTPError, ValueError, LookupError, TypeError) as error:
-        raise ModelError(f"It gave no list of models: {error}", retry=False) from None
+
+    async def fetch(models: Models) -> list[str]:
+        connection = await models.connection(base_url, key)
+        found = await connection.get(provider_of(base_url), "models", seconds=20)
+        listed = found.get("data") if isinstance(found, dict) else found
+        if not isinstance(listed, list):
+            raise ModelError("It gave no list of models. The address usually ends in /v1.", False)
+        names = (entry.get("id") for entry in listed if isinstance(entry, dict))
+        return sorted({name for name in names if isinstance(name, str) and name.isprintable()})
+
+    return _now(fetch)
 
 
 def test_endpoint(endpoint: Endpoint) -> Findings:
-    """The connection test. Raises `ModelError` with the cause."""
+    """Find the way to talk to it, with one small call or a few. Raises `ModelError`."""
 
-    async def test() -> Findings:
+    async def test(models: Models) -> Findings:
+        if endpoint.recorded:
+            return Findings(endpoint.kind, None, "It plays the sample's recorded replies.")
+        await models.window(endpoint)
+        started = time.monotonic()
+        kind = await find_way(
+            models, endpoint, lambda ask, way: models.complete(endpoint, ask, way)
+        )
+        seconds = time.monotonic() - started
+        await models.window(endpoint)  # The call has made Ollama load the model.
+        learnt = models.about(endpoint)
+        sentence = f"It called a tool through {WAY_NAMES[kind]} in {seconds:.1f} s."
+        if learnt.window:
+            sentence += f" Its window is {learnt.window:,} tokens."
+            if learnt.window < 16_000:
+                sentence += f" That is small for real work. {learnt.provider.raise_window}"
+        return Findings(kind, learnt.window, sentence)
+
+    return _now(test)
+
+
+async def find_way(
+    models: Models, endpoint: Endpoint, call: Callable[[Ask, str], Awaitable[Completion]]
+) -> str:
+    """The first way in which the model calls a tool. `call` makes one call in one way."""
+    window = await models.window(endpoint)
+    # Reasoning models think before even this call.
+    limit = min(filter(None, (endpoint.max_output, window and window // 2, 4096)))
+    ask = replace(_PING, limit=limit)
+    ways = list(dict.fromkeys([models.about(endpoint).provider.kind, "chat", "schema"]))
+    tried: list[str] = []
+    while ways:
+        tried.append(way := ways.pop(0))
+        try:
+            reply = (await call(ask, way)).reply
+            if any(tool_name(each.name, ["ready"]) for each in reply.calls):
+                return way
+        except ModelError as error:
+            if error.retry_after == 0 and tried.count(way) < 3:  # It has shown one of its quirks.
+                ways.insert(0, way)
+            elif error.cause == "limit" and ask.limit:
+                ask = replace(ask, limit=None)
+                ways.insert(0, way)
+            elif error.cause == "responses" and "responses" not in tried:
+                ways.insert(0, "responses")
+            elif (
+                not ways
+                or error.cause not in WRONG_WAY
+                or (way, error.cause) == ("chat", "missing")
+            ):
+                raise
+    raise ModelError(
+        "It answered, but called no tool, even when it was held to a schema. "
+        "Choose a model that can call tools, and switch tool calls on in its server.",
+        retry=False,
+        cause="tools",
+    )
+
+
+def _now(work: Callable[[Models], Awaitable[T]]) -> T:
+    async def once() -> T:
         models = Models()
         try:
-            if not (await models.complete(endpoint, _PING)).reply.calls:
-                raise ModelError("It answered, but did not call the tool.", retry=False)
+            async with asyncio.timeout(TEST_SECONDS):
+                return await work(models)
+        except TimeoutError:
+            problem = f"It did not answer in {TEST_SECONDS} s."
+            raise ModelError(problem, retry=True, cause="timeout") from None
         finally:
             await models.close()
-        return Findings(Endpoint.Kind.CHAT, None, "It calls tools through Chat Completions.")
 
-    return asyncio.run(test())
+    return asyncio.run(once())

@@ -15,7 +15,7 @@ class Provider:
     hosts: tuple[str, ...] = ()  # Domains that it answers at, besides that of `base_url`.
     kind: Literal["chat", "responses"] = "chat"  # The way to try first.
     limit_field: str = "max_tokens"  # Some servers ignore the other name, and some refuse it.
-    # The reply's room if the endpoint sets none. None leaves it to a server that gives it all.
+    # The reply's room if the endpoint sets none. None leaves it to the server.
     output: int | None = None
     parallel_flag: bool = False  # It makes one call in a reply unless it is told otherwise.
     json_schema: bool = True  # False: it takes only `json_object`.
@@ -25,6 +25,8 @@ class Provider:
     quota_passes: bool = False
     # A 429 with no `Retry-After` is a spending limit, which does not pass.
     bare_429_is_quota: bool = False
+    reasoning_options: bool = True  # Its Responses API takes `include` and `reasoning`.
+    owner: str = ""  # Its `owned_by` in `/models`, which gives it away at any address.
     cuts_silently: bool = False  # It drops old messages rather than refuse a long prompt.
     window_path: str = ""  # Where, from the server's root, it tells what `/models` does not.
     raise_window: str = "Choose a model with a larger window, or raise it in the server."
@@ -84,6 +86,7 @@ _ROWS = (
         "Ollama",
         "http://localhost:11434/v1",
         needs_key=False,
+        owner="library",
         cuts_silently=True,
         window_path="/api/ps",
         raise_window="Restart Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768.",
@@ -93,6 +96,7 @@ _ROWS = (
         "vLLM",
         "http://localhost:8000/v1",
         needs_key=False,
+        owner="vllm",
         raise_window="Restart vLLM with a larger --max-model-len.",
     ),
     Provider(
@@ -100,6 +104,7 @@ _ROWS = (
         "llama.cpp",
         "http://localhost:8080/v1",
         needs_key=False,
+        owner="llamacpp",
         window_path="/props",
         raise_window="Restart llama-server with a larger --ctx-size.",
     ),

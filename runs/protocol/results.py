@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints, model_validator
 
-from runs.protocol.arguments import Arguments, Text
+from runs.protocol.arguments import Arguments, Text, Word
 from runs.protocol.handoff import handoff
 
 Filled = Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -26,7 +26,7 @@ class Answer(Result):
 
 class PlannedTask(Arguments):
     id: int
-    intent: Filled
+    intent: Word
     goal: Filled
     depends_on: list[int] = []
     reviews: int | None = None
@@ -52,7 +52,7 @@ class Delivery(Result):
     conclusions: Filled
     risks: Text = ""
     next_step: Text = ""
-    next_intent: Text = ""
+    next_intent: Word = ""
     facts: Annotated[list[Fact], Field(max_length=200)] = []
     outdates: list[Text] = []
 

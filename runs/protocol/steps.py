@@ -22,7 +22,9 @@ class Reply(BaseModel):
     text: str = ""
     calls: list[Call] = []
     cut_off: bool = False
-    echo: dict[str, Any] = {}  # Reasoning that the provider wants back, as it sent it.
+    cut_at: int = 0  # The tokens that it had written when it was cut off.
+    echo: str = ""  # JSON: reasoning that the provider wants back, as it sent it.
+    voice: str = ""  # The way, endpoint and model that the echo belongs to.
 
 
 class ToolResult(BaseModel):
@@ -34,20 +36,30 @@ class ToolResult(BaseModel):
     reads: list[tuple[str, int, int, int]] = []
 
 
+class Mask(BaseModel):
+    """Which of the earlier steps the model no longer sees in full."""
+
+    before: int  # Long results and arguments before this position are left out.
+    keep: int | None = None  # Characters that each of those from there to here keeps.
+
+
 class Note(BaseModel):
     """Something that the engine tells the role."""
 
     kind: Literal["note"] = "note"
     text: str
-    cause: Literal["message", "no_call", "cut_off", "loop", "wrap_up", "help"]
+    cause: Literal["message", "no_call", "cut_off", "loop", "wrap_up", "masked", "help"]
     heard: int = 0  # The last of the person's messages that it passes on.
+    mask: Mask | None = None
 
 
 class FailedCall(BaseModel):
-    """A model call that gave no reply. It is on the bill, but no role sees it."""
+    """A model call that gave the role no reply. It is on the bill, but no role sees it."""
 
     kind: Literal["failure"] = "failure"
     error: str
+    cause: str = ""  # A `ModelError`'s, or "test" for any call of the connection test.
+    gave_up_on: int | None = None  # The endpoint, if the envelope then went to its fallback.
 
 
 Step = Prompt | Reply | ToolResult | Note | FailedCall

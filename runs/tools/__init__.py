@@ -1,11 +1,11 @@
 """What roles can do. A tool is a class: its fields are the arguments, its docstring the help."""
 
-import json
 from collections.abc import Sequence
 
 from pydantic import ValidationError
 
-from runs.protocol.arguments import explain, fold
+from projects.text import shorten
+from runs.protocol.arguments import explain, read_json, tool_name
 from runs.protocol.steps import Call
 from runs.tools.base import BadCall, Tool
 from runs.tools.closing import Deliver, GiveUp, GiveVerdict, MakePlan, Respond
@@ -27,12 +27,18 @@ TOOLS: dict[str, type[Tool]] = {
 
 
 def parse_call(call: Call, offered: Sequence[str]) -> Tool:
-    name = next((name for name in offered if fold(name) == fold(call.name)), None)
-    if name is None:
-        raise BadCall(f"There is no tool {call.name!r}. The tools are: {', '.join(offered)}.")
+    name = tool_name(call.name, offered)
+    unknown = f"There is no tool {shorten(call.name, 80)!r}. The tools are: {', '.join(offered)}."
+    if call.name and name is None:
+        raise BadCall(unknown)
     try:
-        return TOOLS[name].model_validate(json.loads(call.arguments or "{}", strict=False))
+        arguments, _ = read_json(call.arguments.strip() or "{}")
+    except ValueError as error:
+        advice = "Nothing was done. If they were cut off, send less at a time."
+        raise BadCall(f"The arguments are not valid JSON: {error}. {advice}") from None
+    if name is None:
+        raise BadCall(unknown)
+    try:
+        return TOOLS[name].model_validate(arguments)
     except ValidationError as error:
         raise BadCall(f"{explain(error)}. {name} takes: {TOOLS[name].signature()}.") from None
-    except (ValueError, RecursionError) as error:
-        raise BadCall(f"The arguments are not valid JSON: {error}") from None

@@ -217,7 +217,7 @@ def test_the_doctor_tests_the_sites_model(site, model):
     ],
 )
 def test_the_doctor_reports_every_fault(model, tmp_path, reply, cure):
-    model.script(doctor=[reply])
+    model.script(doctor=lambda request: reply)
     env = environment(tmp_path, **model.environment, DATABASE_URL="nonsense", **blocked(tmp_path))
     found = agency(env, "doctor")
     assert (found.returncode, found.stderr) == (1, "")

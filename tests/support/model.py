@@ -10,6 +10,7 @@ then answers every call. An unexpected call, a malformed request or an unused re
 import json
 import threading
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -25,7 +26,7 @@ class Says:
 
 @dataclass
 class Raw:
-    body: str | bytes
+    body: str | bytes | Iterable[bytes]  # Each piece of an iterable is sent as it comes.
     status: int = 200
     headers: dict = field(default_factory=lambda: {"Content-Type": "text/event-stream"})
 
@@ -92,6 +93,8 @@ class ScriptedModel:
     def reset(self):
         self.replies, self.players = defaultdict(list), {}
         self.requests, self.faults = [], []
+        self.pages = {}  # JSON or a `Raw`, by the path of a GET.
+        self.headers = []  # Of every request, with its path.
 
     def script(self, **roles):
         for role, replies in roles.items():
@@ -117,6 +120,9 @@ class ScriptedModel:
             assert path == "/v1/chat/completions", path
             assert key == f"Bearer {KEY}"
             request = Request(body)
+            if request.role == "doctor" and "doctor" not in {*self.replies, *self.players}:
+                # An endpoint is tested at its first use, whichever test that falls in.
+                return Raw(stream(Says(calls=[("ready", {})]), body))
             self.requests.append(request)
             request.check()
             replies = self.replies[request.role]
@@ -169,13 +175,28 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        raw = self.server.model.answer(self.path, self.headers["Authorization"], body)
+        self.server.model.headers.append((self.path, self.headers))
+        self.send(self.server.model.answer(self.path, self.headers["Authorization"], body))
+
+    def do_GET(self):
+        self.server.model.headers.append((self.path, self.headers))
+        page = self.server.model.pages.get(self.path, Raw("Not found", 404))
+        self.send(page if isinstance(page, Raw) else Raw(json.dumps(page)))
+
+    def send(self, raw):
         data = raw.body.encode() if isinstance(raw.body, str) else raw.body
+        whole = isinstance(data, bytes)
+        framing = {"Content-Length": len(data)} if whole else {"Transfer-Encoding": "chunked"}
         self.send_response(raw.status)
-        for name, value in {**raw.headers, "Content-Length": len(data)}.items():
+        for name, value in {**raw.headers, **framing}.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(data)
+        if whole:
+            self.wfile.write(data)
+            return
+        for piece in filter(None, data):
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
+        self.wfile.write(b"0\r\n\r\n")
 
     def log_message(self, *arguments):
         pass

@@ -1,6 +1,4 @@
-import asyncio
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -15,31 +13,18 @@ from agency.terminal.command import AgencyCommand
 from agency.terminal.screen import out
 from projects.errors import Refusal
 from runs.jobs.recovery import live_workers
-from runs.llm.exchange import Ask, ModelError
-from runs.llm.models import Models
+from runs.llm.exchange import ModelError
+from runs.llm.probe import test_endpoint
 from runs.models import Endpoint
 from runs.operations.endpoints import HOW_TO_SET_UP
 from runs.operations.environment import configured_endpoint
-from runs.protocol.steps import Prompt
 
-_SECONDS = 60
-_PING = Ask(
-    "doctor",
-    [Prompt(system="You are the doctor.", user="Call the tool `ready`.")],
-    [
-        {
-            "name": "ready",
-            "description": "Say that you are ready.",
-            "parameters": {"type": "object", "properties": {}},
-        }
-    ],
-)
 _CURES = {
     ("HTTP 401", "HTTP 403"): "Check OPENAI_API_KEY.",
     ("HTTP 404",): "Check AGENCY_MODEL, and OPENAI_BASE_URL, which usually ends in /v1.",
     ("HTTP 402", "HTTP 429"): "Check the account's credit and rate limits.",
     ("HTTP 5",): "The fault is at the provider. Try again later.",
-    ("HTTP 4",): "Check that AGENCY_MODEL names a chat model that can call tools.",
+    ("HTTP 4", "It answered"): "Check that AGENCY_MODEL names a chat model that can call tools.",
     ("",): "Check OPENAI_BASE_URL, and that the server there is running.",
 }
 
@@ -90,26 +75,9 @@ def _own_model(endpoint: Endpoint | None) -> str:
 
 
 def _model(endpoint: Endpoint) -> str:
-    name, started = f"{endpoint.model} at {endpoint.base_url}", time.monotonic()
+    name = f"{endpoint.model} at {endpoint.base_url}"
     try:
-        called = asyncio.run(_calls_tools(endpoint))
+        return f"{name}. {test_endpoint(endpoint).sentence}"
     except ModelError as error:
         cure = next(cure for starts, cure in _CURES.items() if error.message.startswith(starts))
         raise StartupError(f"{name}: {error.message}\n{cure}") from None
-    if not called:
-        raise StartupError(
-            f"{name} answered, but did not call the tool that it was asked to.\n"
-            "Choose a model that can call tools, and switch tool calls on in its server."
-        )
-    return f"{name} called a tool in {time.monotonic() - started:.1f} s."
-
-
-async def _calls_tools(endpoint: Endpoint) -> bool:
-    models = Models()
-    try:
-        async with asyncio.timeout(_SECONDS):
-            return bool((await models.complete(endpoint, _PING)).reply.calls)
-    except TimeoutError:
-        raise ModelError(f"It did not answer in {_SECONDS} s.", retry=True) from None
-    finally:
-        await models.close()

@@ -1,0 +1,178 @@
+"""Requests to one address with one key, and their time limits.
+
+The SDK makes the request. Bodies and chunks stay plain JSON, because building its typed
+objects is most of the SDK's cost.
+"""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager, suppress
+from typing import Any
+
+import httpx2
+import openai
+from django.conf import settings
+
+from projects.text import shorten, storable
+from runs.llm.errors import refusal
+from runs.llm.exchange import Completion, ModelError
+from runs.llm.providers import Provider
+from runs.llm.talk import Talk
+
+_MOST_BYTES = 100_000_000
+_LATE = {
+    "AGENCY_CONNECT_SECONDS": "It took no connection in",
+    "AGENCY_FIRST_TOKEN_SECONDS": "It did not begin its reply in",
+    "AGENCY_SILENCE_SECONDS": "It fell silent for",
+    "AGENCY_CALL_SECONDS": "It did not finish in",
+}
+
+
+class _Client(openai.AsyncOpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """The SDK's own would take OPENAI_ORG_ID and OPENAI_CUSTOM_HEADERS to any address."""
+        json_type = "application/json"
+        return {"Accept": json_type, "Content-Type": json_type, "User-Agent": self.user_agent}
+
+
+class Connection:
+    def __init__(self, base_url: str, key: str) -> None:
+        if not (key.isascii() and key.isprintable()) or " " in key:
+            raise ModelError("The key holds a character that no key has.", False, cause="key")
+        try:
+            url = httpx2.URL(base_url)
+            usable = url.scheme in ("http", "https") and url.host and (url.port or 1) < 2**16
+        except (httpx2.InvalidURL, ValueError):
+            usable = False
+        if not usable:
+            raise ModelError("The address must be a URL with http:// or https://.", retry=False)
+        self._key, self._host = key, url.netloc.decode()
+        # No call ever waits for a connection: only an endpoint's `max_in_flight` makes one wait.
+        pool = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
+        self._client = _Client(
+            base_url=base_url,
+            api_key=key or "none",  # With none at all, the SDK would send OPENAI_API_KEY.
+            admin_api_key="",
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=settings.AGENCY_CONNECT_SECONDS),
+            http_client=openai.DefaultAsyncHttpxClient(limits=pool, follow_redirects=False),
+        )
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def get(self, provider: Provider, path: str, seconds: float) -> Any:
+        """JSON from the endpoint's address. A path with a leading slash lies beside its `/v1`."""
+        if path.startswith("/"):
+            path = str(self._client.base_url).rstrip("/").removesuffix("/v1") + path
+        async with self._failing(provider):
+            try:
+                async with asyncio.timeout(seconds):
+                    return (await self._client.get(path, cast_to=httpx2.Response)).json()
+            except TimeoutError:
+                raise ModelError(f"It did not answer in {seconds:g} s.", retry=True) from None
+
+    async def complete(self, talk: Talk) -> Completion:
+        try:
+            async with self._failing(talk.provider):
+                await self._stream(talk)
+                return talk.completion()
+        except ModelError as error:
+            error.usage = talk.usage()
+            raise
+
+    async def _stream(self, talk: Talk) -> None:
+        clock, lines = asyncio.get_running_loop().time, _Lines(talk)
+        end = clock() + settings.AGENCY_CALL_SECONDS
+        timer = asyncio.timeout_at(min(end, clock() + settings.AGENCY_FIRST_TOKEN_SECONDS))
+        try:
+            async with timer:
+                response: Any = await self._client.post(
+                    talk.path, cast_to=httpx2.Response, body=talk.body(), stream=True
+                )
+                async with aclosing(response):
+                    async for data in response.aiter_bytes():
+                        before = talk.progress
+                        lines.feed(data)
+                        if lines.done:  # Reading to the end only keeps the connection for reuse.
+                            timer.reschedule(min(end, clock() + 1))
+                        elif talk.progress > before:
+                            timer.reschedule(min(end, clock() + settings.AGENCY_SILENCE_SECONDS))
+                lines.close()
+        except TimeoutError:
+            if not lines.done:
+                phase = "SILENCE" if talk.progress else "FIRST_TOKEN"
+                raise _late("CALL" if timer.when() == end else phase) from None
+
+    @asynccontextmanager
+    async def _failing(self, provider: Provider) -> AsyncIterator[None]:
+        """Whatever goes wrong becomes a `ModelError` that is safe to store and show."""
+        try:
+            yield
+            return
+        except ModelError as raised:
+            error = raised
+        except openai.APIStatusError as raised:
+            error = refusal(provider, raised.status_code, raised.body, raised.response.headers)
+        except openai.APITimeoutError:
+            error = _late("CONNECT")
+        except (openai.APIConnectionError, httpx2.HTTPError, OSError) as raised:
+            cause = raised.__cause__ or raised
+            problem = f"The connection to {self._host} failed: {str(cause) or type(cause).__name__}"
+            error = ModelError(problem, retry=True)
+        except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as raised:
+            error = ModelError(f"Its reply was not usable: {raised}", retry=True)
+        # Some servers quote the key in their errors. A very short one is a placeholder.
+        if len(self._key) > 7:
+            error.message = error.message.replace(self._key, "[key]")
+        error.message = shorten(storable(error.message), 600)
+        raise error from None
+
+
+def _late(phase: str) -> ModelError:
+    name = f"AGENCY_{phase}_SECONDS"
+    problem = f"{_LATE[name]} {getattr(settings, name):g} s ({name})."
+    return ModelError(problem, retry=True, cause="timeout")
+
+
+class _Lines:
+    """Server-sent events, or the plain JSON of a server that ignores `stream`."""
+
+    def __init__(self, talk: Talk) -> None:
+        self.talk, self.done, self.size = talk, False, 0
+        self.rest: list[bytes] = []
+        self.plain: list[bytes] | None = []
+
+    def feed(self, data: bytes) -> None:
+        self.size += len(data)
+        if self.size > _MOST_BYTES:
+            raise ModelError(f"Its reply passed {_MOST_BYTES:,} bytes.", retry=False)
+        self.rest.append(data)
+        if b"\n" in data:
+            # Not aiter_lines: it also splits at U+2028, which JSON strings may hold.
+            *lines, last = b"".join(self.rest).split(b"\n")
+            self.rest = [last]
+            for line in lines:
+                self._line(line)
+
+    def close(self) -> None:
+        self._line(b"".join(self.rest))
+        if self.plain:
+            event = None
+            with suppress(ValueError):
+                event = json.loads(b"\n".join(self.plain))
+            if not isinstance(event, dict):
+                raise ValueError("it is not a stream or JSON. The address usually ends in /v1.")
+            self.talk.take(event)
+
+    def _line(self, line: bytes) -> None:
+        if line.startswith(b"data:"):
+            self.plain, data = None, line[5:].strip()
+            if data == b"[DONE]":
+                self.done = True
+            elif data:
+                self.talk.take(json.loads(data.decode()))
+        elif self.plain is not None and line.strip() and not line.startswith((b":", b"event:")):
+            self.plain.append(line)
