@@ -10,7 +10,7 @@ from bench.support.fleet import fleet_of
 from bench.support.stage import Stage, print_machine, print_table, staged
 from bench.support.work import answer
 
-PROJECTS, EACH = 10, 5
+PROJECTS, EACH = 25, 2
 FLAT = 2000  # Bytes for each run, over the second half. One kept prompt would be more.
 
 

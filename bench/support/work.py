@@ -6,7 +6,6 @@ from tests.support.model import Request
 from tests.support.replies import calls, delivers, passes, plans
 
 MODEL_CALLS = 4
-CHECK = "python -c 'import app; assert app.f(1) == app.STEP + 1'"
 
 
 def answer(request: Request, pause: float = 0) -> object:
@@ -16,7 +15,7 @@ def answer(request: Request, pause: float = 0) -> object:
     if request.role == "scheduler":
         return plans()
     if request.role == "tester":
-        return passes(CHECK)
+        return passes(f"python -c 'from m{n} import f; assert f(1) == {n + 1}'")
     if not request.turn:
         return calls("run", command=f"echo {n} >> log.txt; sleep {pause}")
-    return delivers({"app.py": f"STEP = {n}\n\n\ndef f(x):\n    return x + {n}\n"})
+    return delivers({f"m{n}.py": f"def f(x):\n    return x + {n}\n"})
