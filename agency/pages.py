@@ -4,7 +4,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from projects.pages import accounts, files, history, upkeep
-from runs.pages import conversation, details, home, live, run, schedules
+from runs.pages import conversation, details, endpoints, home, live, run, schedules, usage
 
 _project = [
     path("", conversation.Conversation.as_view(), name="project"),
@@ -15,6 +15,7 @@ _project = [
     path("checks/", upkeep.Checks.as_view(), name="checks"),
     path("rules/", upkeep.Rules.as_view(), name="rules"),
     path("schedules/", schedules.Schedules.as_view(), name="schedules"),
+    path("usage/", usage.Usage.as_view(), name="usage"),
     path("settings/", upkeep.Settings.as_view(), name="settings"),
 ]
 _run = [
@@ -24,6 +25,7 @@ _run = [
     path("files/", details.RunFiles.as_view(), name="run-files"),
     path("files/<path:path>", details.RunFiles.as_view()),
     path("envelopes/<int:envelope_id>/", details.EnvelopePage.as_view(), name="envelope"),
+    path("bill/", usage.BillPage.as_view(), name="run-bill"),
     path("controls/", details.Controls.as_view(), name="controls"),
     path("evidence/<int:evidence_id>/screenshot/", details.Screenshot.as_view(), name="screenshot"),
 ]
@@ -32,6 +34,9 @@ urlpatterns = [
     path("setup/<str:code>/", accounts.SetUp.as_view()),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("endpoints/", endpoints.Endpoints.as_view(), name="endpoints"),
+    path("endpoints/new/", endpoints.EndpointForm.as_view(), name="new-endpoint"),
+    path("endpoints/<int:endpoint_id>/", endpoints.EndpointForm.as_view(), name="endpoint"),
     path("projects/<str:slug>/", include(_project)),
     path("runs/<uuid:run_id>/", include(_run)),
 ]

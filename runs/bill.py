@@ -17,9 +17,6 @@ from projects.models import Project
 from runs.models import Entry
 from runs.prices import MILLION
 
-# Dollars for a million tokens. A money budget counts calls of unknown price at this rate, so that
-# it still bounds them. No bill ever does.
-ASSUMED_PRICE = 10
 PERIODS = ("day", "week", "month")
 
 _UNPRICED = Q(cost=None)
@@ -38,6 +35,10 @@ _TOTALS = {
 
 @dataclass
 class Bill:
+    # Dollars for a million tokens. A money budget counts calls of unknown price at this rate, so
+    # that it still bounds them. No cost is ever shown at it.
+    ASSUMED_PRICE = 10
+
     calls: int = 0  # Failed ones included.
     failed_calls: int = 0
     estimated_calls: int = 0  # The server reported no usage for them.
@@ -77,6 +78,11 @@ class Bill:
         return self.input_tokens + self.output_tokens
 
     @property
+    def roles(self) -> list[tuple[str, "Bill"]]:
+        """In a template, a role named "items" would hide the dictionary's method."""
+        return list(self.by_role.items())
+
+    @property
     def estimated(self) -> bool:
         return bool(self.estimated_calls)
 
@@ -101,7 +107,7 @@ class Bill:
 
     def against(self, budget: Budget) -> Budget:
         """What this takes from a budget, in the budget's unit."""
-        assumed = Decimal(self.unpriced_tokens * ASSUMED_PRICE) / MILLION
+        assumed = Decimal(self.unpriced_tokens * self.ASSUMED_PRICE) / MILLION
         amount = Decimal(self.tokens) if budget.unit == TOKENS else self.cost + assumed
         return Budget(budget.unit, amount)
 

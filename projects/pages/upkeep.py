@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.utils.translation import gettext as _
 
 from projects.access import Level, may
+from projects.budget import parse_budget
 from projects.models import Project
 from projects.operations import checks, memories, rules
 from projects.operations.projects import update_project
@@ -76,5 +77,6 @@ class Settings(ProjectPage):
             name=self.field("name"),
             approve_plan="approve_plan" in self.typed,
             approve_result=self.field("approve_result"),
+            budget=parse_budget(self.field("budget")) if "budget" in self.typed else None,
         )
         messages.success(self.request, _("The settings are saved."))

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from projects.access import Actor, get_project
+from projects.budget import parse_budget
 from projects.models import Project
 from projects.pages.base import Context, ProjectPage, Window, number, project_context
 from runs.models import Run
@@ -31,7 +32,8 @@ class Conversation(ProjectPage):
     def do_request(self) -> str:
         commands = filter(str.strip, self.field("checks").split("\n"))
         checks = [{"command": command} for command in commands]
-        run = start_run(self.actor, self.project, self.field("text"), checks=checks)
+        budget = parse_budget(self.field("budget")) if self.field("budget").strip() else None
+        run = start_run(self.actor, self.project, self.field("text"), checks=checks, budget=budget)
         return run.get_absolute_url()
 
 

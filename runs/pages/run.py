@@ -8,9 +8,11 @@ from django.contrib import messages
 from django.utils.translation import gettext as _
 
 from projects.access import Actor
+from projects.budget import parse_budget
 from projects.pages.base import Context, ProjectPage, Window, project_context
 from runs.models import Run
 from runs.operations import control
+from runs.operations.budget import set_budget
 from runs.operations.start import start_run
 from runs.pages.live import Feed, Part
 from runs.pages.scene import Scene, lines_of
@@ -24,7 +26,7 @@ PARTS = {
     "plan": ("run.", "task.", "envelope.sent"),
     "envelopes": ("run.", "envelope."),
     "facts": ("run.",),
-    "bill": ("model.",),
+    "bill": ("model.", "run.budgeted"),
 }
 
 
@@ -57,6 +59,9 @@ class RunPage(Progress):
 
     def do_approve(self) -> None:
         control.approve_run(self.actor, self.run)
+
+    def do_budget(self) -> None:
+        set_budget(self.actor, self.run, parse_budget(self.field("budget")))
 
     def do_cancel(self) -> None:
         control.cancel_run(self.actor, self.run)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
+from projects.budget import Budget
 from projects.models import Event, Project, Revision
 from projects.pages.changes import ShownDiff, shown_changes
 from projects.workspace.store import Store
@@ -59,6 +60,10 @@ class Scene:
     @cached_property
     def bill(self) -> Bill:
         return bill_of(self.run.pk)
+
+    @property
+    def spent(self) -> Budget:
+        return self.bill.against(self.run.budget)
 
     @cached_property
     def tasks(self) -> list[Task]:

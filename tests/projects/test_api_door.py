@@ -30,6 +30,7 @@ def test_every_operation_turns_away_strangers_outsiders_and_viewers_who_write(
     )
     bodies = {
         "runs/": {"request": "Hi"},
+        "budget/": {"budget": 1000},
         "checks/": {"command": "true"},
         "schedules/": {"request": "Hi", "cron": "0 8 * * *", "time_zone": "UTC"},
         **{end: {"text": "Hi"} for end in ["rules/", "rules/1/", "memories/1/", "messages/"]},
@@ -48,6 +49,9 @@ def test_every_operation_turns_away_strangers_outsiders_and_viewers_who_write(
                 turned = stranger.request(method, url, json=body)
                 assert refusal(turned) == (401, "unauthenticated"), url
                 assert turned.headers["WWW-Authenticate"].startswith("Bearer")
+                if "/endpoints/" in template:
+                    assert refusal(viewer.request(method, url, json=body)) == (403, "forbidden")
+                    continue
                 if "{" not in template:
                     continue
                 assert refusal(outsider.request(method, url, json=body)) == (404, "not_found"), url

@@ -10,6 +10,7 @@ from tests.support.browser import Visitor, add_member
 from tests.support.replies import calls
 
 TABS = ["", "files/", "files/a.txt", "history/", "checks/", "rules/", "schedules/", "settings/"]
+TABS += ["usage/"]
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def waiting(project, model):
 
 def addresses(project, run):
     [envelope] = project.list("envelopes", run)
-    parts = ["", "progress/", "changes/", "controls/", "files/a.txt", "files/a.txt?raw"]
+    parts = ["", "progress/", "changes/", "controls/", "files/a.txt", "files/a.txt?raw", "bill/"]
     return [
         *(f"/projects/{project.slug}/{tab}" for tab in TABS),
         *(f"/runs/{run['id']}/{part}" for part in [*parts, f"envelopes/{envelope['id']}/"]),

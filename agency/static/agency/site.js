@@ -42,7 +42,7 @@ on("htmx:wsClose", ({ target, detail }) => {
 // A push replaces whole parts. What the person did to them carries over, by id.
 let before;
 on("htmx:wsBeforeMessage", () => {
-  before = { elements: all("details[id], textarea[id]"), focused: document.activeElement };
+  before = { elements: all("details[id], textarea[id], #budget"), focused: document.activeElement };
 });
 on("htmx:wsAfterMessage", () => {
   for (const old of before.elements) {
