@@ -20,9 +20,10 @@ def read(data: bytes) -> Document:
         load_workbook(BytesIO(data), read_only=True, data_only=stored, keep_links=False)
         for stored in (True, False)
     )
-    blocks, notes, found = [], [], False
+    blocks, notes, found, room = [], [], False, limits.CELLS
     for sheet, twin in zip(values.worksheets, formulas.worksheets, strict=True):
-        rows, troubles = _sheet(sheet, twin)
+        rows, troubles, cells = _sheet(sheet, twin, max(room, limits.CELLS // 100))
+        room -= cells
         hidden = " (hidden)" * (sheet.sheet_state != "visible")
         blocks.append(f"## Sheet: {sheet.title}{hidden}\n{rows or '(empty)'}")
         notes += troubles
@@ -33,7 +34,7 @@ def read(data: bytes) -> Document:
     return document("\n\n".join(blocks), *notes)
 
 
-def _sheet(sheet: Any, twin: Any) -> tuple[str, list[str]]:
+def _sheet(sheet: Any, twin: Any, room: int) -> tuple[str, list[str], int]:
     # Some programs declare a wrong size, and rows beyond it would be dropped.
     sheet.reset_dimensions()
     twin.reset_dimensions()
@@ -54,10 +55,10 @@ def _sheet(sheet: Any, twin: Any) -> tuple[str, list[str]]:
         while texts and not texts[-1]:
             texts.pop()
         cells += len(texts)
-        if cells > limits.CELLS:
+        if cells > room:
             notes.append(
                 f"Sheet “{sheet.title}” was read only to row {number - 1:,}: "
-                f"the limit is {limits.CELLS:,} cells."
+                f"the limit is {limits.CELLS:,} cells in a workbook."
             )
             break
         if texts:
@@ -67,4 +68,4 @@ def _sheet(sheet: Any, twin: Any) -> tuple[str, list[str]]:
             f"Sheet “{sheet.title}” has formulas with no stored value, in {listing(uncalculated)}. "
             "Open the file in a spreadsheet program and save it to calculate them."
         )
-    return out.getvalue().rstrip("\n"), notes
+    return out.getvalue().rstrip("\n"), notes, cells

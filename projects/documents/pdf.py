@@ -1,6 +1,6 @@
 """A PDF's text, page by page."""
 
-import pypdfium2 as pdfium
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
 from projects.documents import limits

@@ -14,16 +14,17 @@ from projects.documents.office import xml_safe
 from projects.documents.plain import decoded
 from projects.errors import Refusal, TooLarge
 
-MOST_CELLS = 500_000
+MOST_CELLS = 250_000
 _MOST_COLUMNS, _MOST_CHARACTERS, _MOST_DIGITS = 16_384, 32_767, 15  # Excel's own.
 _NUMBER = re.compile(r"(?!-0$)-?(0|[1-9][0-9]*)(?:([.,])([0-9]+))?")
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
 def convert(data: bytes) -> bytes:
-    text, guessed = decoded(data)
-    if guessed:
-        raise Refusal(guessed)
+    text, doubt = decoded(data)
+    # A download has no place for a note.
+    if doubt or text.count("\ufffd") > data.count("\ufffd".encode()):
+        raise Refusal("The file is not in UTF-8, so its letters could change. Download it as CSV.")
     rows, separator = _rows(xml_safe(text))
     columns = defaultdict(list)
     for row in rows:
@@ -53,7 +54,8 @@ def _rows(text: str) -> tuple[list[list[str]], str]:
         separator = ";"  # One column of numbers, whose commas are their own.
     else:
         # csv.Sniffer is misled by title rows and decimal commas. A tie goes to the rarer sign.
-        separator = max("\t;,|", key=lambda sign: _even_rows(text, sign) or (sign == ",") / 2)
+        separator = max("\t;,|", key=lambda sign: _even_rows(text, sign))
+        separator = separator if _even_rows(text, separator) else ","
     reader = csv.reader(StringIO(text, newline=""), delimiter=separator, strict=True)
     rows, cells = [], 0
     try:
@@ -74,8 +76,11 @@ def _rows(text: str) -> tuple[list[list[str]], str]:
 
 def _even_rows(text: str, separator: str) -> int:
     """How many of the first rows this separator splits into one same number of fields."""
-    rows = islice(csv.reader(StringIO(text[:100_000], newline=""), delimiter=separator), 200)
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+    sample = csv.reader(StringIO(text[:100_000], newline=""), delimiter=separator)
+    widths = [len(row) for row in islice(filter(None, sample), 200)]
+    even = max(Counter(width for width in widths if width > 1).values(), default=0)
+    # A sign in one line of several is punctuation.
+    return even if even > 1 or len(widths) <= 2 else 0
 
 
 def _decimal_mark(column: list[str], separator: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime
 from io import BytesIO
+from itertools import count
 from typing import Any
 
 import docx
@@ -35,6 +36,7 @@ def convert(text: str) -> bytes:
         writer.blocks(Node(_MARKDOWN.parse(xml_safe(text.removeprefix("\ufeff")))))
     except RecursionError as error:
         raise TooLarge("The text is nested too deeply for Word. Download it as is.") from error
+    writer.end._p.getparent().remove(writer.end._p)
     writer.file.save(out := BytesIO())
     return out.getvalue()
 
@@ -55,6 +57,10 @@ class _Writer:
         code.name, code.size = "Consolas", Pt(9.5)
         # python-docx searches all styles whenever one is set by name.
         self.styles = {style.name: style.style_id for style in styles}
+        # Appending a paragraph, a list or a link searches all the earlier ones too.
+        self.end = self.file.add_paragraph()
+        self.lists: Any = self.file.part.numbering_part.element
+        self.list_ids = count(100)  # Past the template's own.
 
     def blocks(self, parent: Node, style: str = "Normal", depth: int = 0) -> None:
         for node in parent.children:
@@ -78,7 +84,7 @@ class _Writer:
                 self.paragraph(style, depth).add_run("⸻")
 
     def paragraph(self, style: str, depth: int) -> Paragraph:
-        paragraph = self.file.add_paragraph()
+        paragraph = self.end.insert_paragraph_before()
         paragraph._p.style = self.styles[style]
         if depth:
             paragraph.paragraph_format.left_indent = Pt(_INDENT * depth)
@@ -100,8 +106,7 @@ class _Writer:
 
     def numbering(self, node: Node, level: int) -> int:
         """Each list has a definition of its own, or it would count on from the one before."""
-        known = self.file.part.numbering_part.element
-        number = 100 + len(known)
+        number = next(self.list_ids)
         kind, sign = ("decimal", f"%{level + 1}.") if node.tag == "ol" else ("bullet", "•")
         definition = f"""
             <w:abstractNum {nsdecls("w")} w:abstractNumId="{number}"><w:lvl w:ilvl="{level}">
@@ -109,18 +114,21 @@ class _Writer:
               <w:numFmt w:val="{kind}"/><w:lvlText w:val="{sign}"/>
               <w:pPr><w:ind w:left="{20 * _INDENT * (level + 1)}" w:hanging="360"/></w:pPr>
             </w:lvl></w:abstractNum>"""
-        known.insert(0, parse_xml(definition))
-        return int(known.add_num(number).numId)
+        self.lists.insert(0, parse_xml(definition))
+        self.lists.append(use := OxmlElement("w:num", {qn("w:numId"): str(number)}))
+        use.append(OxmlElement("w:abstractNumId", {qn("w:val"): str(number)}))
+        return number
 
     def table(self, node: Node) -> None:
         rows = [row for section in node.children for row in section.children]
         table = self.file.add_table(len(rows), len(rows[0].children), "Table Grid")
+        self.end._p.addprevious(table._tbl)
         for row, source in zip(table.rows, rows, strict=True):
             for cell, content in zip(row.cells, source.children, strict=True):
                 paragraph = cell.paragraphs[0]
                 _inline(paragraph, content, ("bold",) if content.type == "th" else ())
                 if side := str(content.attrs.get("style", "")).removeprefix("text-align:"):
-                    paragraph.alignment = WD_ALIGN_PARAGRAPH[side.upper()]
+                    paragraph.alignment = getattr(WD_ALIGN_PARAGRAPH, side.upper())
         self.paragraph("Normal", 0)  # Word joins tables that touch.
 
 
@@ -151,7 +159,9 @@ def _link(paragraph: Paragraph, address: str) -> Any:
     """Only the web and mail: Word would open a file or a network share too."""
     if not re.match(r"https?://|mailto:", address, re.IGNORECASE):
         return None
-    target = paragraph.part.relate_to(address, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+    known = paragraph.part.rels
+    target = f"link{len(known)}"
+    known.add_relationship(RELATIONSHIP_TYPE.HYPERLINK, address, target, is_external=True)
     paragraph._p.append(link := OxmlElement("w:hyperlink", {qn("r:id"): target}))
     return link
 

@@ -1,12 +1,15 @@
 """A Word document as Markdown."""
 
 import re
+from copy import copy
 from io import BytesIO
+from typing import Any
 from zipfile import ZipFile
 
-import mammoth
+import mammoth  # type: ignore[import-untyped]
+from bs4 import BeautifulSoup
 from defusedxml.ElementTree import fromstring
-from markdownify import markdownify
+from markdownify import MarkdownConverter
 
 from projects.documents.document import Document, document
 from projects.documents.office import archive, left_out_parts
@@ -19,6 +22,31 @@ comment-reference => sup
 """
 
 
+class _Markdown(MarkdownConverter):
+    def convert_td(self, el: Any, text: str, parent_tags: Any) -> str:
+        """A bar in a cell must not start a column."""
+        cell = " ".join(text.replace("|", "\\|").split())
+        return f" {cell} " + "|" * min(int(el.get("colspan", "1")), 63)
+
+    convert_th = convert_td
+
+
+def _repeat_merged_cells(html: str) -> str:
+    """Markdown has no cell that spans rows, and without it the cells beside it would shift."""
+    soup = BeautifulSoup(html, "html.parser")
+    for table in soup.find_all("table"):
+        above: dict[int, Any] = {}
+        for row in table.select(":scope > tr, :scope > * > tr"):
+            own, column = row.find_all(recursive=False), 0
+            while own or column in above:
+                cell = copy(above.pop(column)) if column in above else own.pop(0)
+                row.append(cell)
+                if (rows := int(str(cell.get("rowspan", "1")))) > 1:
+                    cell["rowspan"], above[column] = str(rows - 1), cell
+                column += int(str(cell.get("colspan", "1")))
+    return str(soup)
+
+
 def read(data: bytes) -> Document:
     parts = archive(data, ".docx")
     html = mammoth.convert_to_html(
@@ -29,8 +57,7 @@ def read(data: bytes) -> Document:
         convert_image=lambda image: [],
     ).value
     # Escapes would keep a quotation from matching the text.
-    body = markdownify(
-        html,
+    body = _Markdown(
         heading_style="atx",
         bullets="-",
         escape_asterisks=False,
@@ -38,7 +65,7 @@ def read(data: bytes) -> Document:
         table_infer_header=True,
         sup_symbol="<sup>",
         sub_symbol="<sub>",
-    )
+    ).convert(_repeat_merged_cells(html))
     blocks = [*_margins(parts, "header"), body.strip(), *_margins(parts, "footer")]
     changed = any(re.search(rb"<w:(ins|del) ", parts.read(n)) for n in _named(parts, "document"))
     return document(

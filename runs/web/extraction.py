@@ -8,11 +8,11 @@ from io import BytesIO
 from typing import Any
 from urllib.parse import urlsplit
 
-from w3lib.encoding import html_to_unicode
+from w3lib.html import remove_tags, replace_entities, replace_tags
 
 from projects.documents import reader_for
 from projects.documents.document import Document, document, unreadable
-from projects.documents.plain import looks_binary
+from projects.documents.plain import decoded, plain
 from projects.text import shorten
 
 MOST_ENTRIES = 100
@@ -37,18 +37,16 @@ def read(data: bytes, url: str, content_type: str) -> Document:
     if reader:
         found: Document = pkgutil.resolve_name(reader)(data)
         return found
-    text = html_to_unicode(content_type, data)[1]
-    if looks_binary(text[:2000]) or kind.startswith(("image/", "audio/", "video/")):
-        return unreadable(f"It is {shorten(kind, 80) or 'binary data'}, not a page or a document.")
+    text, doubt = decoded(data, content_type)
     tag = first[1].lower() if (first := _FIRST_TAG.match(text)) else ""
     if tag in ("rss", "feed", "rdf:rdf"):
-        return _feed(text, url)
+        return _feed(text, url, doubt)
     if "html" in kind or (tag == "html" and kind != "text/plain"):
-        return _html(text, url)
-    return document(text.replace("\r\n", "\n"))
+        return _html(text, url, doubt)
+    return plain(text, doubt)
 
 
-def _html(html: str, url: str) -> Document:
+def _html(html: str, url: str, doubt: str) -> Document:
     import trafilatura
 
     # The text is already decoded, and a fragment is not recognised as HTML without its frame.
@@ -61,17 +59,43 @@ def _html(html: str, url: str) -> Document:
     about = trafilatura.extract_metadata(
         tree, url, {"extensive_search": False, "original_date": True}
     )
+    links = _links(tree)
     text = trafilatura.extract(
         tree, url, output_format="markdown", include_links=True, include_comments=False
     )
+    text, note = text or "", ""
+    # On a front page the links are the content, and trafilatura drops them as navigation.
+    lost = [(label, href) for href, label in links.items() if f"({href})" not in text]
+    if sum(len(label) for label, _ in lost) > len(text) / 3:
+        listed = "".join(f"\n- [{label}]({href})" for label, href in lost[:MOST_ENTRIES])
+        text = f"{text}\n\nLinks on the page:{listed}".lstrip()
+        note = _cut(len(lost), "links")
     if not text:
         return unreadable("The page has no text. It may need JavaScript or a login.")
     dated = f"Published: {about.date}\n\n" if about.date else ""
-    return replace(document(dated + text), title=about.title or "")
+    return replace(document(dated + text, doubt, note), title=about.title or "")
 
 
-def _feed(xml: str, url: str) -> Document:
-    import feedparser
+def _links(tree: Any) -> dict[str, str]:
+    """Each address outside the menus, with its longest label."""
+    links: dict[str, str] = {}
+    for anchor in tree.xpath(
+        "//a[@href][not(ancestor::nav or ancestor::footer or ancestor::aside)]"
+    ):
+        href, label = anchor.get("href"), shorten(" ".join(anchor.itertext()), 200)
+        if href.startswith(("http://", "https://")) and len(label) > len(links.get(href, "")):
+            links[href] = label
+    return links
+
+
+def _cut(count: int, things: str) -> str:
+    return f"Only the first {MOST_ENTRIES} of {count:,} {things} are given." * (
+        count > MOST_ENTRIES
+    )
+
+
+def _feed(xml: str, url: str, doubt: str) -> Document:
+    import feedparser  # type: ignore[import-untyped]
 
     # Given a string, feedparser would open it as an address or a file.
     parsed = feedparser.parse(
@@ -81,10 +105,10 @@ def _feed(xml: str, url: str) -> Document:
     entries = parsed.entries
     found = document(
         "\n\n".join(map(_entry, entries[:MOST_ENTRIES])),
+        doubt,
         "The feed has no entries." * (not entries),
         "The feed is not valid XML, so entries may be missing." * bool(parsed.bozo),
-        f"Only the first {MOST_ENTRIES} of {len(entries):,} entries were read."
-        * (len(entries) > MOST_ENTRIES),
+        _cut(len(entries), "entries"),
     )
     return replace(found, title=_plain(parsed.feed, "title"))
 
@@ -102,8 +126,6 @@ def _entry(entry: Any) -> str:
 
 
 def _plain(item: Any, field: str) -> str:
-    from w3lib.html import remove_tags, replace_entities, replace_tags
-
     text = item.get(field, "")
     if item.get(f"{field}_detail", {}).get("type") != "text/plain":
         inline = ("a", "b", "i", "em", "strong", "span", "code")

@@ -23,7 +23,7 @@ async def within(seconds: float, who: str) -> AsyncIterator[None]:
     except TimeoutError as error:
         raise Refusal(f"{who} timed out after {seconds:g} seconds.") from error
     except httpx2.HTTPError as error:
-        raise Refusal(f"{who} failed: {_cause(error)}") from error
+        raise Refusal(f"{who} failed: {line(str(error) or type(error).__name__, 300)}") from error
 
 
 async def body(response: httpx2.Response) -> bytes:
@@ -42,7 +42,3 @@ def status(response: httpx2.Response) -> str:
 
 def line(value: object, limit: int) -> str:
     return shorten(storable(str(value or "")), limit)
-
-
-def _cause(error: httpx2.HTTPError) -> str:
-    return line(f"{type(error).__name__}: {error}".removesuffix(": "), 300)
