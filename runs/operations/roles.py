@@ -72,7 +72,7 @@ def _check(role: Role) -> None:
             "A scheduler has the tool plan and the one capability plan. No other role has."
         )
     for name in filter(None, (role.endpoint, role.fallback)):
-        if not Endpoint.objects.filter(name=name).exclude(kind=Endpoint.Kind.RECORDED).exists():
+        if not Endpoint.usable().filter(name=name).exists():
             raise Refusal(f"There is no endpoint named {name!r}.")
 
 
