@@ -2,6 +2,7 @@
 
 from agency.terminal.addresses import command_for
 from agency.terminal.screen import Screen
+from projects.budget import USD
 from projects.text import shorten
 from projects.workspace.diff import FileDiff, diff
 from projects.workspace.store import Store
@@ -111,6 +112,8 @@ def _show_bill(screen: Screen, run: Run) -> None:
     if bill.calls:
         show_bills(screen, "Bill", [*bill.by_role.items(), ("total", bill)])
         screen.say(f"Budget: {bill.share_of(run.budget):.0%} of {run.budget}")
+    if bill.unpriced_tokens and run.budget.unit == USD:
+        screen.say(f"It counts tokens of unknown price at ${bill.ASSUMED_PRICE} a million.")
 
 
 def show_bills(screen: Screen, title: str, rows: list[tuple[str, Bill]]) -> None:

@@ -11,7 +11,6 @@ class Provider:
     label: str
     base_url: str = ""  # Blank where each customer has an address of their own.
     needs_key: bool = True
-    prices: str = ""  # Its id in genai-prices.
     hosts: tuple[str, ...] = ()  # Domains that it answers at, besides that of `base_url`.
     kind: Literal["chat", "responses"] = "chat"  # The way to try first.
     limit_field: str = "max_tokens"  # Some servers ignore the other name, and some refuse it.
@@ -37,14 +36,12 @@ _ROWS = (
         "openai",
         "OpenAI",
         "https://api.openai.com/v1",
-        prices="openai",
         kind="responses",
         limit_field="max_completion_tokens",
     ),
     Provider(
         "azure",
         "Azure OpenAI",
-        prices="azure",
         hosts=("openai.azure.com", "services.ai.azure.com", "cognitiveservices.azure.com"),
         limit_field="max_completion_tokens",
     ),
@@ -52,7 +49,6 @@ _ROWS = (
         "anthropic",
         "Anthropic Claude",
         "https://api.anthropic.com/v1",
-        prices="anthropic",
         output=16_384,
         bare_429_is_quota=True,
     ),
@@ -60,14 +56,12 @@ _ROWS = (
         "gemini",
         "Google Gemini",
         "https://generativelanguage.googleapis.com/v1beta/openai",
-        prices="google",
         needs_signature=True,
     ),
     Provider(
         "deepseek",
         "DeepSeek",
         "https://api.deepseek.com",
-        prices="deepseek",
         json_schema=False,
         needs_reasoning=True,
     ),
@@ -80,7 +74,7 @@ _ROWS = (
         json_schema=False,
         quota_passes=True,
     ),
-    Provider("openrouter", "OpenRouter", "https://openrouter.ai/api/v1", prices="openrouter"),
+    Provider("openrouter", "OpenRouter", "https://openrouter.ai/api/v1"),
     Provider(
         "ollama",
         "Ollama",

@@ -66,6 +66,9 @@ def apply_access(endpoint: Endpoint, fields: Mapping[str, Any]) -> None:
         endpoint.sealed_key = seal(_key(key))
     endpoint.base_url = address
     hosted = provider_of(address)
+    if hosted.needs_key and chosen and chosen not in (hosted.key, "other"):
+        # Or a key for the new provider would go to the old one's address.
+        raise Refusal(f"That address is {hosted.label}'s. Clear it, or choose that provider.")
     if hosted.needs_key and not endpoint.has_key:
         raise Refusal(f"{hosted.label} needs a key.")
     endpoint.sealed_key = endpoint.sealed_key or seal("")
@@ -78,7 +81,7 @@ def address_in(fields: Mapping[str, Any], stored: str = "") -> str:
         return stored
     provider = PROVIDERS.get(fields.get("provider", ""))
     if not (text := text or (provider.base_url if provider else "")):
-        raise Refusal("Give the server's address, which usually ends in /v1.")
+        raise Refusal("Give the server's address, which usually ends in /v1, or a provider.")
     checked_text(text, "address", 500)
     try:
         parts = urlsplit(text)

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import Q
 
 from agency import startup
 from agency.home import StartupError
@@ -16,7 +17,7 @@ from runs.jobs.recovery import live_workers
 from runs.llm.exchange import ModelError
 from runs.llm.probe import test_endpoint
 from runs.models import Endpoint
-from runs.operations.endpoints import HOW_TO_SET_UP
+from runs.operations.endpoints import HOW_TO_SET_UP, endpoint_users
 from runs.operations.environment import configured_endpoint
 
 _CURES = {
@@ -30,7 +31,7 @@ _CURES = {
 
 
 class Command(AgencyCommand):
-    help = "Test the database, the sandbox and the model (one tiny call), and say how to mend each."
+    help = "Test the database, the sandbox and each model in use, and say how to mend each."
 
     def handle(self, **options: Any) -> None:
         stored: list[Endpoint] = []
@@ -38,9 +39,9 @@ class Command(AgencyCommand):
         own = configured_endpoint()
         if own or startup.endpoint_gap() or not stored:
             passed.append(_test("Model", partial(_own_model, own)))
-        for default in stored:
-            if not own or (own.base_url, own.model) != (default.base_url, default.model):
-                passed.append(_test("Site model", partial(_model, default)))
+        for endpoint in stored:
+            if not own or (own.place, own.key) != (endpoint.place, endpoint.key):
+                passed.append(_test("Site model", partial(_model, endpoint)))
         sys.exit(0 if all(passed) else 1)
 
 
@@ -57,7 +58,8 @@ def _test(part: str, test: Callable[[], str]) -> bool:
 def _database(stored: list[Endpoint]) -> str:
     with startup.database():
         startup.prepare_database()
-        stored += Endpoint.objects.filter(is_default=True)
+        in_use = Q(is_default=True) | Q(is_lighter=True) | Q(name__in=list(endpoint_users()))
+        stored += Endpoint.usable().filter(in_use).order_by("-is_default", "id")
         workers = live_workers().count()
         version = connection.connection.info.server_version // 10_000
     return f"Postgres {version}, {workers} live worker(s). Data folder: {settings.AGENCY_HOME}"
@@ -80,4 +82,6 @@ def _model(endpoint: Endpoint) -> str:
         return f"{name}. {test_endpoint(endpoint).sentence}"
     except ModelError as error:
         cure = next(cure for starts, cure in _CURES.items() if error.message.startswith(starts))
+        if not endpoint.from_environment:
+            cure = f"Mend the endpoint {endpoint.name!r} at /endpoints/, or with `agency endpoint`."
         raise StartupError(f"{name}: {error.message}\n{cure}") from None

@@ -7,8 +7,10 @@ from django.db import transaction
 from django.test import override_settings
 
 from projects.access import TERMINAL
+from projects.errors import Refusal
 from projects.models import SiteEvent
 from runs.models import Endpoint
+from runs.operations.endpoint_fields import apply_access
 from runs.operations.endpoints import add_endpoint
 from runs.operations.environment import endpoint_from_environment
 from tests.support.model import KEY
@@ -85,6 +87,15 @@ def test_a_key_goes_only_to_its_own_address(admin, other, add, model):
     assert not ok(change(admin, endpoint, base_url=model.url, key="")).json()["has_key"]
     ok(admin.post("endpoints/models/", json={"endpoint": endpoint["id"]}))
     assert KEY not in str(model.headers[-1][1])
+
+
+def test_one_providers_key_is_not_kept_for_anothers_address():
+    """It checks fields on a row that is never saved or called."""
+    endpoint = Endpoint()
+    with pytest.raises(Refusal, match="OpenAI needs a key"):
+        apply_access(endpoint, {"provider": "openai"})
+    with pytest.raises(Refusal, match="That address is OpenAI's"):
+        apply_access(endpoint, {"provider": "deepseek", "key": "sk-for-deepseek"})
 
 
 def test_a_failed_test_names_the_cause_and_not_the_key(admin, other, add):
