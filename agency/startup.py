@@ -59,7 +59,8 @@ def prepare_database() -> None:
 
 def _check_secret_key() -> None:
     digest = salted_hmac("agency.site", "", algorithm="sha256").hexdigest()
-    if Site.objects.get_or_create(pk=1, defaults={"key_digest": digest})[0].key_digest != digest:
+    sites = Site.objects.only("key_digest")  # Before an upgrade, other columns may be missing.
+    if sites.get_or_create(pk=1, defaults={"key_digest": digest})[0].key_digest != digest:
         raise StartupError(
             "This secret key is not the one that the database was set up with. Set "
             "AGENCY_SECRET_KEY to the first machine's key, which is the file secret_key in its "

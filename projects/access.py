@@ -8,6 +8,7 @@ from typing import Literal
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from projects.audit.rows import ActorType
 from projects.errors import Forbidden, NotFound
 from projects.models import Member, Project, User
 
@@ -19,16 +20,24 @@ class Actor:
     """A user at a door. One with no user is the product itself, or whoever has its terminal."""
 
     name: str
-    door: Literal["page", "api", "terminal", "engine"]
+    door: Literal["page", "api", "git", "terminal", "engine"]
     user: User | None = None
+    token: str = ""  # The name of the token that the user came with.
+    acts_as: ActorType | None = None  # For one with no user, who is otherwise a role.
+
+    @property
+    def type(self) -> ActorType:
+        if self.user:
+            return ActorType.TOKEN if self.token else ActorType.PERSON
+        return self.acts_as or ActorType.ROLE
 
     @classmethod
-    def of(cls, user: User, door: Literal["page", "api"]) -> "Actor":
-        return cls(user.username, door, user)
+    def of(cls, user: User, door: Literal["page", "api"], token: str = "") -> "Actor":
+        return cls(user.username, door, user, token)
 
 
-TERMINAL = Actor("terminal", "terminal")
-ENGINE = Actor("agency", "engine")
+TERMINAL = Actor("terminal", "terminal", acts_as=ActorType.OPERATOR)
+ENGINE = Actor("agency", "engine", acts_as=ActorType.SYSTEM)
 
 
 def visible_projects(actor: Actor, level: Level = Level.VIEWER) -> QuerySet[Project]:

@@ -1,40 +1,59 @@
 """Writing the audit trail, and waking whoever watches it."""
 
 import json
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.db import connection
 
 from projects.access import Actor
-from projects.models import Project, SiteEvent
+from projects.audit.canonical import BODY, digest
+from projects.audit.rows import Covered
+from projects.models import Project
 
 CHANNEL = "agency_events"
 
-# One statement, because this is the product's most frequent write. The notice carries only
-# the project's id: watchers read the rows by number, so a lost notice loses nothing.
+# One statement, because this is the product's most frequent write. Updating the owner's row puts
+# writers in line and chains the hash, as `canonical.link` does.
 _APPEND = """
-    WITH counter AS (
-        UPDATE projects_project SET last_event = last_event + 1 WHERE id = %s
-        RETURNING id, last_event
+    WITH trail AS (
+        UPDATE {owners} SET last_event = last_event + 1, last_hash = encode(sha256(convert_to(
+            concat_ws(' ', last_hash, last_event + 1, to_char(
+                statement_timestamp() AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'
+            ), %s), 'UTF8')), 'hex')
+        WHERE id = %s RETURNING id, last_event, last_hash
     )
-    INSERT INTO projects_event (project_id, number, kind, actor, door, run_id, data, created_at)
-    SELECT id, last_event, %s, %s, %s, %s, %s, clock_timestamp() FROM counter
-    RETURNING pg_notify(%s, project_id::text)
+    INSERT INTO {events} ({column} number, hash, created_at, {body})
+    SELECT {owner} last_event, last_hash, statement_timestamp(), {values} FROM trail
 """
+_BODY = {"body": ", ".join(BODY), "values": ", ".join(["%s"] * len(BODY))}
+_TO_SITE = _APPEND.format(
+    owners="projects_site", events="projects_siteevent", column="", owner="", **_BODY
+)
+_TO_PROJECT = _APPEND.format(
+    owners="projects_project", events="projects_event", column="project_id,", owner="id,", **_BODY
+)
+# The notice carries only the project's id: watchers read the rows by number, so a lost notice
+# loses nothing.
+_TO_PROJECT += f"RETURNING pg_notify('{CHANNEL}', project_id::text)"
 
 
 def record(
-    project: Project, actor: Actor, kind: str, run_id: UUID | None = None, /, **data: object
+    project: Project,
+    actor: Actor,
+    kind: str,
+    run_id: UUID | None = None,
+    rows: Iterable[Covered] = (),
+    /,
+    **data: object,
 ) -> None:
-    """Append an event, in the transaction that made the change."""
-    with connection.cursor() as cursor:
-        values = (project.pk, kind, actor.name, actor.door, run_id, json.dumps(data), CHANNEL)
-        cursor.execute(_APPEND, values)
+    """Append an event, in the transaction that made the change. It covers the new `rows`."""
+    _append(_TO_PROJECT, project.pk, actor, kind, run_id, rows, data)
 
 
 def record_site(actor: Actor, kind: str, /, **data: object) -> None:
     """Append to the site's own trail, in the transaction that made the change."""
-    SiteEvent.objects.create(kind=kind, actor=actor.name, door=actor.door, data=data)
+    _append(_TO_SITE, 1, actor, kind, None, (), data)
 
 
 def record_once(project: Project, actor: Actor, kind: str, run_id: UUID, /, **data: object) -> bool:
@@ -42,3 +61,19 @@ def record_once(project: Project, actor: Actor, kind: str, run_id: UUID, /, **da
     if new := not project.events.filter(run_id=run_id, kind=kind, data=data).exists():
         record(project, actor, kind, run_id, **data)
     return new
+
+
+def _append(
+    statement: str,
+    owner_id: int,
+    actor: Actor,
+    kind: str,
+    run_id: UUID | None,
+    rows: Iterable[Covered],
+    data: dict[str, object],
+) -> None:
+    covers = {row.reference(): row.fingerprint() for row in rows}
+    plain = (kind, actor.name, actor.type.value, actor.token, actor.door, run_id)
+    body = digest(dict(zip(BODY, (*plain, data, covers), strict=True)))
+    with connection.cursor() as cursor:
+        cursor.execute(statement, (body, owner_id, *plain, json.dumps(data), json.dumps(covers)))

@@ -1,13 +1,16 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.db.models.functions import MD5, Coalesce
+from django.utils import timezone
 
+from projects.audit.guard import AppendOnly
+from projects.audit.rows import Covered, Trail, TrailEvent
 from projects.budget import TOKENS, USD, Budget
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 
-class Site(models.Model):
+class Site(Trail):
     """One row of site-wide settings. `key_digest` lets a process tell whether it's key is right."""
 
     key_digest = models.CharField(max_length=64)
@@ -44,7 +47,7 @@ class Budgeted(models.Model):
         return Budget(self.budget_unit, self.budget_amount)
 
 
-class Project(Budgeted):
+class Project(Budgeted, Trail):
     class ResultApproval(models.TextChoices):
         NEVER = "never", "Never"
         UNVERIFIED = "unverified", "When it is not verified"
@@ -57,11 +60,12 @@ class Project(Budgeted):
     head = models.CharField(max_length=40, blank=True, help_text="The accepted commit, if any.")
     tree = models.CharField(max_length=40, default=EMPTY_TREE, help_text="The head's files.")
     web_access = models.BooleanField(default=True)
+    has_imported = models.BooleanField(default=False, help_text="Code has come from outside.")
+    has_upstream = models.BooleanField(default=False, help_text="So that no run has to ask.")
     approve_plan = models.BooleanField(default=False)
     approve_result = models.CharField(
         max_length=10, choices=ResultApproval, default=ResultApproval.NEVER
     )
-    last_event = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -114,8 +118,10 @@ class GitObject(models.Model):
     data = models.BinaryField()
 
 
-class Revision(models.Model):
+class Revision(Covered):
     """One commit that is, or was, the head."""
+
+    COVERED = ("commit", "tree", "previous_tree", "message", "author", "run_id", "created_at")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="revisions")
     commit = models.CharField(max_length=40)
@@ -124,10 +130,33 @@ class Revision(models.Model):
     message = models.TextField()
     author = models.CharField(max_length=150)
     run_id = models.UUIDField(null=True)
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "commit"], name="commit_once")]
+
+
+class Upstream(models.Model):
+    """The repository that a project merges from, and pushes its results to."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True)
+    url = models.CharField(max_length=500)
+    branch = models.CharField(max_length=200)
+    sealed_token = models.TextField(blank=True)
+    tip = models.CharField(max_length=40, blank=True, help_text="The branch, when last fetched.")
+    problem = models.TextField(blank=True, help_text="Why the last merge did not happen.")
+    checked_at = models.DateTimeField(null=True)
+
+    def git_objects(self) -> list[str]:
+        return [self.commit]
+
+
+class FileChange(models.Model):
+    """One file that one revision added, changed or deleted."""
+
+    pk = models.CompositePrimaryKey("file", "revision")
+    file = models.UUIDField(help_text="A hash of the project and the path.")
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
 
 
 class Check(models.Model):
@@ -187,28 +216,24 @@ class Source(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
 
-class Event(models.Model):
-    """One row of the audit trail. Numbers count up from 1 in each project, with no gaps."""
+class Event(TrailEvent):
+    """One row of a project's audit trail."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="events", db_index=False)
-    number = models.PositiveBigIntegerField()
-    kind = models.CharField(max_length=40)
-    actor = models.CharField(max_length=150)
-    door = models.CharField(max_length=10)
-    run_id = models.UUIDField(null=True)
-    data = models.JSONField()
-    created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "number"], name="number_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="number_once"),
+            AppendOnly(name="events_stay", owner="project"),
+        ]
         indexes = [models.Index(fields=["run_id", "number"], name="events_of_run")]
 
 
-class SiteEvent(models.Model):
+class SiteEvent(TrailEvent):
     """One row of the site's own trail: an act that belongs to no project."""
 
-    kind = models.CharField(max_length=40)
-    actor = models.CharField(max_length=150)
-    door = models.CharField(max_length=10)
-    data = models.JSONField()
-    created_at = models.DateTimeField(auto_now_add=True)
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["number"], name="site_number_once"),
+            AppendOnly(name="site_events_stay"),
+        ]

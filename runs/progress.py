@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from projects.models import Event
+from projects.audit.rows import TrailEvent
 from projects.text import shorten
 from runs.models import Evidence
 
@@ -13,6 +13,17 @@ _PLAIN: dict[str, tuple[Tone, str]] = {
     "project.created": ("step", "created the project"),
     "project.changed": ("step", "changed the project's settings"),
     "revision.created": ("detail", "committed {commit:.8}: {subject}"),
+    "files.imported": ("step", "brought in files ({way}), up to {commit:.8}"),
+    "web.closed": ("attention", "brought in code, so web access is off until an owner turns it on"),
+    "upstream.set": ("step", "set the upstream to {branch} at {url}"),
+    "upstream.removed": ("step", "removed the upstream"),
+    "upstream.reset": ("attention", "reset the project to the upstream's {commit:.8}"),
+    "upstream.missed": ("attention", "could not fetch the upstream. {warning}"),
+    "push.pushed": ("good", "pushed the result to the upstream's branch {branch}"),
+    "push.failed": ("bad", "could not push the result to the upstream. {error}"),
+    "push.needs_consent": ("attention", "waits for an owner's consent to push attachments"),
+    "push.consented": ("attention", "let the push carry attachments to {url}"),
+    "push.retried": ("step", "asked for the push to be tried again"),
     "check.saved": ("detail", "keeps the standing check {command}"),
     "check.removed": ("attention", "removed the standing check {command}"),
     "rule.saved": ("detail", "keeps the rule: {text}"),
@@ -37,8 +48,22 @@ _PLAIN: dict[str, tuple[Tone, str]] = {
     "task.accepted": ("good", "accepted task {task}"),
     "envelope.sent": ("detail", "sent {intent} to the {role}"),
     "envelope.lightened": ("attention", "gave the {role} the lighter {endpoint}, to save budget"),
+    "gate.tried": ("detail", ""),
     "model.tested": ("detail", "tried its model. {error}"),
     "model.failed": ("attention", "got no reply from the model. {error}"),
+    # The site's own trail.
+    "user.signed_in": ("detail", "signed in from {address}"),
+    "user.signed_out": ("detail", "signed out"),
+    "user.refused": ("attention", "failed to sign in as {user}, from {address}"),
+    "user.set_up": ("step", "became the first administrator"),
+    "token.issued": ("step", "issued the token {name} for {user}"),
+    "project.deleted": ("attention", "deleted the project {name}, with its {events} events"),
+    "endpoint.added": ("step", "added the endpoint {name}"),
+    "endpoint.changed": ("step", "changed the endpoint {name}"),
+    "endpoint.tested": ("detail", "tested the endpoint {name}"),
+    "endpoint.deleted": ("step", "deleted the endpoint {name}"),
+    "search.changed": ("step", "changed the search service"),
+    "hosts.changed": ("step", "changed the private hosts that may be reached"),
 }
 _TOLD = {
     "message": "heard the person's message",
@@ -58,7 +83,7 @@ class Line:
     text: str  # It follows the event's actor: "coder" "delivered: …".
 
 
-def describe(event: Event) -> Line | None:
+def describe(event: TrailEvent) -> Line | None:
     """None for an event that the next one makes clear."""
     tone, text = _words(event.kind, event.data)
     return Line(tone, shorten(text, 500)) if text else None

@@ -1,13 +1,17 @@
 import re
 import time
+from collections.abc import Sequence
 from uuid import UUID
 
-from dulwich.objects import Commit, ObjectID
+from django.utils.text import slugify
+from dulwich.objects import Commit, ObjectID, Tree
 
-from projects.access import Actor, changing
-from projects.errors import NotFound
+from projects.access import Actor, Level, changing, require
+from projects.errors import Conflict, NotFound
 from projects.events import record
-from projects.models import Project, Revision
+from projects.git.rules import check_tree
+from projects.models import EMPTY_TREE, Project, Revision
+from projects.text import shorten
 from projects.workspace.paths import check_size, clean_path
 from projects.workspace.store import FOLDER, PLAIN, RUNNABLE, Content, Store
 
@@ -56,30 +60,62 @@ def delete_file(actor: Actor, project: Project, path: str) -> Project:
     return project
 
 
+def restore_revision(actor: Actor, project: Project, commit: str) -> Project:
+    """Bring a revision's files back, as a new revision."""
+    require(actor, project, Level.EDITOR)
+    revision = get_revision(project, commit)
+    check_tree(Store(project.pk), revision.tree)  # Of a pushed history, only the end was checked.
+    subject = shorten(revision.message.partition("\n")[0], 55)
+    with changing(actor, project) as project:
+        if revision.tree == project.tree:
+            raise Conflict("The project's files are already those of this revision.")
+        move_head(project, actor, revision.tree, f"Restore {revision.commit:.8}: {subject}")
+    return project
+
+
 def move_head(
     project: Project, actor: Actor, tree: str, message: str, run_id: UUID | None = None
 ) -> None:
     """Commit this tree on top of the head."""
-    if tree == project.tree:
-        return
+    if tree != project.tree:
+        revision = new_commit(project, actor, tree, message)
+        revision.run_id = run_id
+        set_head(project, actor, [revision])
+
+
+def new_commit(project: Project, actor: Actor, tree: str, message: str, *merged: str) -> Revision:
+    """Store a commit on top of the head. Its revision is not saved, and the head stays."""
     commit = Commit()
     commit.tree = ObjectID(tree.encode())
-    commit.parents = [ObjectID(project.head.encode())] if project.head else []
-    commit.author = commit.committer = f"{actor.name} <>".encode()
+    commit.parents = [ObjectID(sha.encode()) for sha in (project.head, *merged) if sha]
+    commit.author = commit.committer = _identity(actor.name).encode()
     commit.author_time = commit.commit_time = int(time.time())
     commit.author_timezone = commit.commit_timezone = 0
     commit.message = f"{message}\n".encode()
-    Store(project.pk).save([commit])
-    Revision.objects.create(
+    Store(project.pk).save([commit, Tree()] if tree == EMPTY_TREE else [commit])
+    return Revision(
         project=project,
         commit=commit.id.decode(),
         tree=tree,
         previous_tree=project.tree,
         message=message,
         author=actor.name,
-        run_id=run_id,
     )
-    project.head, project.tree = commit.id.decode(), tree
+
+
+def set_head(project: Project, actor: Actor, revisions: Sequence[Revision]) -> None:
+    """Add these to the history. The last becomes the head."""
+    Revision.objects.bulk_create(revisions, ignore_conflicts=True)
+    last = revisions[-1]
+    project.head, project.tree = last.commit, last.tree
     project.save(update_fields=["head", "tree"])
-    subject = message.partition("\n")[0]
-    record(project, actor, "revision.created", run_id, commit=project.head, subject=subject)
+    subject = last.message.partition("\n")[0]
+    record(project, actor, "revision.created", last.run_id, commit=last.commit, subject=subject)
+
+
+def _identity(name: str) -> str:
+    """Hosts refuse a commit with no address. One under .invalid can be nobody else's."""
+    name = " ".join(re.sub("[<>]", "", name).split()) or "agency"
+    if re.fullmatch(r"[\w.+-]+@[\w-]+(\.[\w-]+)+", name, re.ASCII):
+        return f"{name} <{name}>"
+    return f"{name} <{slugify(name) or 'user'}@agency.invalid>"

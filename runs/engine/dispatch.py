@@ -94,5 +94,5 @@ def _find_or_open(stretch: Stretch, order: Order, role: Role, payload: Payload) 
         )
         entry = Entry.objects.create(envelope=envelope, position=0, step=dump_step(prompt))
         about = {"envelope": envelope.pk, "role": role.name, "intent": order.intent}
-        record(project, ENGINE, "envelope.sent", run.pk, **about, **place)
+        record(project, ENGINE, "envelope.sent", run.pk, [entry], **about, **place)
     return Journal(stretch, envelope, [entry])

@@ -1,6 +1,7 @@
 """The end of a run whose tasks are all accepted: judge the whole, then move the head."""
 
 from projects.access import Actor
+from projects.audit.rows import ActorType
 from projects.models import Project
 from projects.operations.files import move_head
 from projects.text import shorten
@@ -13,6 +14,7 @@ from runs.gate.standing import keep_checks
 from runs.models import Run, Task
 from runs.protocol.endings import Reason, Rejected
 from runs.protocol.proof import Proof, combine
+from runs.pushes import push_result
 from runs.stretch import Stretch
 
 
@@ -73,7 +75,10 @@ def _needs_approval(project: Project, proof: Proof) -> bool:
 def _deliver(project: Project, run: Run, proof: Proof) -> None:
     subject = shorten(run.request or run.reply, 72)
     message = f"{subject}\n\n{run.reply}\n\nRun: {run.number}\nAssurance: {proof.assurance}"
-    move_head(project, Actor(run.author, "engine"), run.merged, message, run.pk)
+    asked = project.events.filter(run_id=run.pk, kind="run.requested").earliest("number")
+    author = Actor(run.author, "engine", token=asked.token, acts_as=ActorType(asked.actor_type))
+    move_head(project, author, run.merged, message, run.pk)
     keep_checks(project, run, proof)
     lifecycle.update(run, revision=project.head)
+    push_result(project, run)
     lifecycle.end(project, run, Run.Status.DELIVERED)

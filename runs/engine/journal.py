@@ -36,6 +36,7 @@ class Journal:
         self.seconds = sum(entry.seconds for entry in entries)
         self.began_on = next((entry.endpoint_id for entry in entries if entry.endpoint_id), None)
         self.endpoints: list[Endpoint] = []  # `endpoints_for` chooses them.
+        self._uncovered: list[Entry] = []  # The event of the same write covers them.
 
     async def add_note(self, note: Note) -> None:
         def save(project: Project) -> None:
@@ -93,6 +94,7 @@ class Journal:
         place = {"envelope": self.envelope, "position": len(self.steps)}
         entry = Entry.objects.create(step=dump_step(step), seconds=seconds, **place, **cost)
         self.steps.append(step)
+        self._uncovered.append(entry)
         if self.stretch.run.crashes:
             update(self.stretch.run, crashes=0)
         return entry
@@ -116,7 +118,8 @@ class Journal:
     def _record(self, project: Project, kind: str, **data: object) -> None:
         envelope = self.envelope
         place = {"envelope": envelope.pk, "position": len(self.steps) - 1}
-        record(project, Actor(envelope.role, "engine"), kind, envelope.run_id, **place, **data)
+        role, entries, self._uncovered = Actor(envelope.role, "engine"), self._uncovered, []
+        record(project, role, kind, envelope.run_id, entries, **place, **data)
 
 
 def _summary(call: Call) -> str:

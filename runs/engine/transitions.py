@@ -3,6 +3,7 @@
 from django.utils import timezone
 
 from projects.access import ENGINE, Actor
+from projects.audit.rows import ActorType
 from projects.events import record
 from projects.models import Project
 from projects.text import clip, shorten
@@ -50,8 +51,9 @@ def send_back(
     task.reworks += counted
     task.save()
     about = {"task": task.number, "rework": task.reworks if counted else 0}
-    by, findings = Actor(rejection.by, "engine"), shorten(task.findings, 400)
-    record(project, by, "task.returned", run.pk, **about, findings=findings)
+    is_role = run.envelopes.filter(role=rejection.by).exists()
+    by = Actor(rejection.by, "engine", acts_as=ActorType.ROLE if is_role else ActorType.SYSTEM)
+    record(project, by, "task.returned", run.pk, **about, findings=shorten(task.findings, 400))
 
 
 def merged_last(plan: list[Task]) -> Task:

@@ -13,6 +13,7 @@ from django.db.models import Q
 from dulwich.objects import Blob
 
 from projects.access import Actor
+from projects.audit.rows import ActorType
 from projects.events import record
 from projects.models import Project
 from projects.text import clip, shorten
@@ -22,7 +23,7 @@ from runs.models import Evidence, Task
 from runs.sandbox import Outcome
 from runs.stretch import Stretch, together
 
-GATE = Actor("gate", "engine")
+GATE = Actor("gate", "engine", acts_as=ActorType.SYSTEM)
 Purpose = Evidence.Purpose
 
 
@@ -138,17 +139,17 @@ class Runner:
 
     def _save(self, project: Project, rows: list[Evidence], setting: Setting) -> None:
         Evidence.objects.bulk_create(rows)
-        if not setting.control:
-            record(
-                project,
-                GATE,
-                "gate.checked",
-                self.stretch.run.pk,
-                purpose=setting.purpose,
-                checks=len(rows),
-                failed=sum(not row.passed for row in rows),
-                command=shorten(min(rows, key=lambda row: row.passed).command, 120),
-            )
+        record(
+            project,
+            GATE,
+            "gate.tried" if setting.control else "gate.checked",
+            self.stretch.run.pk,
+            rows,
+            purpose=setting.purpose,
+            checks=len(rows),
+            failed=sum(not row.passed for row in rows),
+            command=shorten(min(rows, key=lambda row: row.passed).command, 120),
+        )
 
 
 def _passed(outcome: Outcome) -> bool:

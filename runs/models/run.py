@@ -2,6 +2,7 @@ import uuid
 
 from django.db import models
 
+from projects.audit.rows import Covered
 from projects.models import Budgeted, Lineup, Project, User
 from runs.models.endpoint import Endpoint
 from runs.protocol.endings import Reason
@@ -19,7 +20,12 @@ class Schedule(models.Model):
     next_due = models.DateTimeField(db_index=True)
 
 
-class Run(Budgeted):
+class Run(Budgeted, Covered):
+    COVERED = (
+        *("number", "author", "request", "checks", "intent", "inputs", "attachments", "schema"),
+        *("metadata", "earlier"),
+    )
+
     class Status(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
@@ -67,6 +73,8 @@ class Run(Budgeted):
     crashes = models.PositiveSmallIntegerField(default=0, help_text="Since its last progress.")
     base = models.CharField(max_length=40, blank=True, help_text="The head's tree it builds on.")
     merged = models.CharField(max_length=40, blank=True, help_text="That, plus accepted tasks.")
+    awaits_upstream = models.BooleanField(default=False, help_text="It has yet to merge from it.")
+    upstream_warning = models.TextField(blank=True, help_text="Why it went on without merging.")
     plans = models.PositiveSmallIntegerField(default=0, help_text="Plans that were sent back.")
     rules = models.JSONField(default=list, help_text="New rules, kept if the run succeeds.")
     plan_approved = models.BooleanField(default=False)

@@ -3,6 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
+from projects.audit.rows import Covered
 from runs.models.endpoint import Endpoint
 from runs.models.run import Run
 
@@ -79,8 +80,14 @@ class Envelope(models.Model):
         ]
 
 
-class Entry(models.Model):
+class Entry(Covered):
     """One step of the journal. The step of a model call also carries what the call cost."""
+
+    PROJECT = "envelope__run__project"
+    COVERED = (
+        *("step", "seconds", "created_at", "model", "endpoint_id", "failed", "cost"),
+        *("input_tokens", "cached_tokens", "output_tokens", "estimated"),
+    )
 
     pk = models.CompositePrimaryKey("envelope", "position")
     envelope = models.ForeignKey(Envelope, models.CASCADE, related_name="entries", db_index=False)
@@ -103,10 +110,18 @@ class Entry(models.Model):
 
     class Meta:
         ordering = ["position"]
+        verbose_name = "journal entry"
 
 
-class Evidence(models.Model):
+class Evidence(Covered):
     """One check that the gate ran, and what it saw."""
+
+    PROJECT = "run__project"
+    COVERED = (
+        *("run_id", "task_number", "attempt", "purpose", "control", "command", "expect", "tree"),
+        *("key", "passed", "flaky", "reused", "exit_code", "stopped_by", "output", "seconds"),
+        "screenshots",
+    )
 
     class Purpose(models.TextChoices):
         STANDING = "standing", "Standing check, with its earlier tests"
@@ -138,3 +153,6 @@ class Evidence(models.Model):
     class Meta:
         ordering = ["id"]
         verbose_name = "piece of evidence"
+
+    def git_objects(self) -> list[str]:
+        return [self.tree, *self.screenshots.values()]

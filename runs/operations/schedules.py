@@ -7,6 +7,7 @@ from cronsim import CronSim, CronSimError
 from django.utils import timezone
 
 from projects.access import ENGINE, Actor, changing, locked
+from projects.audit.rows import ActorType
 from projects.errors import Refusal, checked_text
 from projects.events import record
 from projects.models import Project
@@ -73,5 +74,6 @@ def _start(project: Project, schedule: Schedule) -> None:
     author = schedule.author
     if author and not author.is_active:
         raise Refusal(f"Its author, {author.username}, is deactivated.")
-    actor = Actor(author.username if author else "terminal", "engine", author)
+    name = author.username if author else "terminal"
+    actor = Actor(name, "engine", author, acts_as=ActorType.OPERATOR)
     start_run(actor, project, schedule.request, unattended=True, schedule=schedule)

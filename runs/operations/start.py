@@ -69,7 +69,7 @@ def start_run(
         tasks = _take_over(run, continues.pk) if continues else []
         run.save(force_insert=True)
         Task.objects.bulk_create(tasks)
-        record(project, actor, "run.requested", run.pk, request=shorten(run.request, 200))
+        record(project, actor, "run.requested", run.pk, [run], request=shorten(run.request, 200))
         start_next(project)
         run.refresh_from_db()
     return run

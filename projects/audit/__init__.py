@@ -1,0 +1,1 @@
+"""The audit trail's chain of hashes, and how it is guarded, searched and verified."""
