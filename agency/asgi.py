@@ -7,6 +7,9 @@ from django.core.asgi import get_asgi_application
 # WhiteNoise hands over the few small static files synchronously, which Django warns of.
 warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
-http = get_asgi_application()
-sockets = import_module("agency.pages").sockets  # It needs the models, which the line above loads.
+django = get_asgi_application()
+http = import_module("projects.api.limits").limit_bodies(django)
+# These need the models, which Django has loaded.
+http = import_module("projects.api.limits").limit_bodies(http)
+sockets = import_module("agency.pages").sockets
 application = ProtocolTypeRouter({"http": http, "websocket": URLRouter(sockets)})
