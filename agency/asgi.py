@@ -8,8 +8,7 @@ from django.core.asgi import get_asgi_application
 warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
 django = get_asgi_application()
-http = import_module("projects.api.limits").limit_bodies(django)
 # These need the models, which Django has loaded.
-http = import_module("projects.api.limits").limit_bodies(http)
+http = import_module("projects.api.limits").limit_bodies(django)
 sockets = import_module("agency.pages").sockets
 application = ProtocolTypeRouter({"http": http, "websocket": URLRouter(sockets)})
