@@ -4,10 +4,22 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from drf_spectacular.renderers import OpenApiJsonRenderer2
 from drf_spectacular.views import SpectacularAPIView
 
-from projects.api import files, guidance, projects
+from projects.api import files, git, guidance, projects, testing
 from projects.api.base import AlwaysJSON
 from projects.api.errors import unknown_address
-from runs.api import budget, drafts, endpoints, envelopes, events, evidence, runs, sample, schedules
+from runs.api import (
+    audit,
+    budget,
+    drafts,
+    endpoints,
+    envelopes,
+    events,
+    evidence,
+    runs,
+    sample,
+    schedules,
+)
+from runs.api import git as results
 from runs.api.health import health
 
 project = [
@@ -16,14 +28,25 @@ project = [
     path("files/", files.Files.as_view()),
     path("files/<path:path>", files.OneFile.as_view()),
     path("revisions/", projects.Revisions.as_view()),
+    path("revisions/<str:commit>/restore/", git.Restore.as_view()),
+    path("archive/", git.Archive.as_view()),
+    path("uploads/", git.Uploads.as_view()),
+    path("upstream/", git.OneUpstream.as_view()),
+    path("upstream/pull/", git.Pull.as_view()),
+    path("upstream/reset/", git.Reset.as_view()),
     path("checks/", guidance.Checks.as_view()),
     path("checks/<int:id>/", guidance.OneCheck.as_view()),
+    path("checks/proposed/", testing.ProposedCheck.as_view()),
+    path("checks/proposed/accept/", testing.AcceptProposal.as_view()),
+    path("environment/", testing.ProjectEnvironment.as_view()),
     path("rules/", guidance.Rules.as_view()),
     path("rules/<int:id>/", guidance.OneRule.as_view()),
     path("memories/", guidance.Memories.as_view()),
     path("memories/<int:id>/", guidance.OneMemory.as_view()),
     path("members/", projects.Members.as_view()),
     path("events/", events.ProjectEvents.as_view()),
+    path("events/export/", audit.ProjectExport.as_view()),
+    path("events/verify/", audit.ProjectVerdict.as_view()),
     path("usage/", budget.ProjectUsage.as_view()),
     path("schedules/", schedules.Schedules.as_view()),
     path("schedules/<int:id>/", schedules.OneSchedule.as_view()),
@@ -47,6 +70,10 @@ run = [
     ),
     path("files/", drafts.DraftFiles.as_view()),
     path("files/<path:path>", drafts.DraftFile.as_view()),
+    path("patch/", results.Patch.as_view()),
+    path("push/", results.OnePush.as_view()),
+    path("push/retry/", results.Retry.as_view()),
+    path("push/consent/", results.Consent.as_view()),
     path("diff/", drafts.Diff.as_view()),
 ]
 schema = SpectacularAPIView.as_view(
@@ -60,6 +87,9 @@ version_1: list[URLPattern | URLResolver] = [
     path("endpoints/models/", endpoints.OfferedModels.as_view()),
     path("endpoints/<int:id>/", endpoints.OneEndpoint.as_view()),
     path("endpoints/<int:id>/test/", endpoints.EndpointTest.as_view()),
+    path("site/events/", events.SiteEvents.as_view()),
+    path("site/events/export/", audit.SiteExport.as_view()),
+    path("site/events/verify/", audit.SiteVerdict.as_view()),
     path("sample/", sample.Sample.as_view()),
     path("schema/", schema),
 ]

@@ -3,24 +3,31 @@ from typing import Any
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from projects.pages import accounts, files, history, upkeep
-from runs.pages import conversation, details, endpoints, home, live, run, schedules, usage
+from projects.pages import accounts, files, git, history, testing, upkeep
+from runs.pages import audit, conversation, details, endpoints, home, live, run, schedules, usage
 
 _project = [
     path("", conversation.Conversation.as_view(), name="project"),
     path("files/", files.Files.as_view(), name="files"),
     path("files/<path:path>", files.Files.as_view()),
+    path("upload/", git.Upload.as_view(), name="upload"),
+    path("zip/", git.Zip.as_view(), name="zip"),
+    path("upstream/", git.UpstreamPage.as_view(), name="upstream"),
     path("history/", history.History.as_view(), name="history"),
     path("history/<str:commit>/", history.RevisionPage.as_view(), name="revision"),
     path("checks/", upkeep.Checks.as_view(), name="checks"),
+    path("checks/proposed/", testing.ProposedCheck.as_view(), name="proposed-check"),
+    path("environment/", testing.Environment.as_view(), name="environment"),
     path("rules/", upkeep.Rules.as_view(), name="rules"),
     path("schedules/", schedules.Schedules.as_view(), name="schedules"),
     path("usage/", usage.Usage.as_view(), name="usage"),
+    path("audit/", audit.ProjectAudit.as_view(), name="audit"),
     path("settings/", upkeep.Settings.as_view(), name="settings"),
 ]
 _run = [
     path("", run.RunPage.as_view(), name="run"),
     path("progress/", run.Progress.as_view(), name="run-progress"),
+    path("patch/", details.Patch.as_view(), name="run-patch"),
     path("changes/", details.Changes.as_view(), name="run-changes"),
     path("files/", details.RunFiles.as_view(), name="run-files"),
     path("files/<path:path>", details.RunFiles.as_view()),
@@ -34,6 +41,7 @@ urlpatterns = [
     path("setup/<str:code>/", accounts.SetUp.as_view()),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("audit/", audit.SiteAudit.as_view(), name="site-audit"),
     path("endpoints/", endpoints.Endpoints.as_view(), name="endpoints"),
     path("endpoints/new/", endpoints.EndpointForm.as_view(), name="new-endpoint"),
     path("endpoints/<int:endpoint_id>/", endpoints.EndpointForm.as_view(), name="endpoint"),

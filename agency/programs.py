@@ -42,6 +42,12 @@ def postgres_folder(major: str | None = None) -> Path:
     return _fetched(f"postgresql-{version}", f"postgresql {version}.*", cure)
 
 
+def postgres_at_hand() -> Path | None:
+    """Postgres's programs for the sandbox, if the machine has any. Nothing is fetched for it."""
+    fetched = (receipt.with_name("bin") for receipt in home().glob("programs/post*/installed-at"))
+    return next(_system_postgres_folders(), None) or max(fetched, default=None)
+
+
 def bubblewrap() -> Path:
     """A `bwrap` that takes `--size` and `--disable-userns`."""
     if found := shutil.which("bwrap"):

@@ -11,7 +11,7 @@ import uvloop
 from django.conf import settings
 
 from agency.home import StartupError
-from agency.programs import bubblewrap
+from agency.programs import bubblewrap, postgres_at_hand
 from agency.terminal.signals import Stopped, stop_signals
 from runs.jobs.scratch import scratch_folder
 from runs.sandbox import Sandbox, SandboxError
@@ -24,7 +24,9 @@ def workshop() -> Iterator[tuple[Sandbox, Path]]:
     with scratch_folder(home / "scratch") as scratch:
         slots = settings.AGENCY_SANDBOX_SLOTS or None
         try:
-            sandbox = Sandbox(bubblewrap(), scratch, slots=slots, hidden=[home])
+            sandbox = Sandbox(
+                bubblewrap(), scratch, slots=slots, hidden=[home], postgres=postgres_at_hand()
+            )
             asyncio.run(sandbox.test())
         except SandboxError as error:
             raise StartupError(str(error)) from None

@@ -22,6 +22,10 @@ AGENCY_SILENCE_SECONDS = number("AGENCY_SILENCE_SECONDS", 600, least=0.1)
 AGENCY_CALL_SECONDS = number("AGENCY_CALL_SECONDS", 3600, least=0.1)
 AGENCY_COMMAND_SECONDS = number("AGENCY_COMMAND_SECONDS", 300, least=0.1)
 AGENCY_CONTROL_SECONDS = number("AGENCY_CONTROL_SECONDS", 180)
+AGENCY_PYTHON_INDEX = web_address("AGENCY_PYTHON_INDEX")
+AGENCY_NPM_REGISTRY = web_address("AGENCY_NPM_REGISTRY")
+AGENCY_INSTALL_SECONDS = number("AGENCY_INSTALL_SECONDS", 600, least=0.1)
+AGENCY_PACKAGES_MB = number("AGENCY_PACKAGES_MB", 10_000, least=1)
 AGENCY_SAMPLE_PAUSE = number("AGENCY_SAMPLE_PAUSE", 0.4)
 AGENCY_SANDBOX_SLOTS = int(number("AGENCY_SANDBOX_SLOTS", 0))
 AGENCY_WORKER_RUNS = int(number("AGENCY_WORKER_RUNS", 256, least=1))
@@ -110,8 +114,10 @@ SPECTACULAR_SETTINGS = {
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
     "ENUM_NAME_OVERRIDES": {
         "RunStatus": "runs.models.Run.Status",
+        "PushStatus": "runs.models.Push.Status",
         "TaskStatus": "runs.models.Task.Status",
         "EnvelopeStatus": "runs.models.Envelope.Status",
+        "ProposalStatus": "projects.models.Proposal.Status",
         "ChangeStatus": ["added", "changed", "deleted"],
     },
 }

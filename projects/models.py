@@ -133,7 +133,11 @@ class Revision(Covered):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "commit"], name="commit_once")]
+        # Not unique: a reset to the upstream can make an earlier commit the head again.
+        indexes = [models.Index(fields=["project", "commit"], name="revision_by_commit")]
+
+    def git_objects(self) -> list[str]:
+        return [self.commit]
 
 
 class Upstream(models.Model):
@@ -146,9 +150,6 @@ class Upstream(models.Model):
     tip = models.CharField(max_length=40, blank=True, help_text="The branch, when last fetched.")
     problem = models.TextField(blank=True, help_text="Why the last merge did not happen.")
     checked_at = models.DateTimeField(null=True)
-
-    def git_objects(self) -> list[str]:
-        return [self.commit]
 
 
 class FileChange(models.Model):
@@ -172,6 +173,38 @@ class Check(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint("project", MD5("command"), name="command_once")]
+
+
+class Proposal(models.Model):
+    """The test command that was found in a project's files, and what it did when tried."""
+
+    class Status(models.TextChoices):
+        TRYING = "trying"
+        PASSED = "passed"
+        FAILED = "failed"
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True)
+    command = models.TextField()
+    tree = models.CharField(max_length=40)
+    status = models.CharField(max_length=10, choices=Status, default=Status.TRYING)
+    exit_code = models.IntegerField(null=True)
+    seconds = models.FloatField(null=True)
+    output = models.TextField(blank=True)
+    answered = models.BooleanField(default=False, help_text="Accepted or declined.")
+    job_id = models.BigIntegerField(null=True)
+    crashes = models.PositiveSmallIntegerField(default=0)
+
+
+class CommandEnvironment(models.Model):
+    """What an owner gives each of a project's commands."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True)
+    sealed = models.JSONField(default=dict, help_text="Each variable's sealed value, by name.")
+    setup = models.TextField(blank=True)
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self.sealed)
 
 
 class Rule(models.Model):

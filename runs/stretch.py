@@ -5,13 +5,17 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 from uuid import uuid4
 
 from django.db.models import QuerySet
 
+from projects.access import ENGINE
+from projects.events import record_once
 from projects.models import Project
+from projects.operations.environment import Environment, unsealed_environment
 from projects.roles import Role
 from projects.workspace.checkout import Checkout, remove
 from projects.workspace.store import Store
@@ -22,6 +26,7 @@ from runs.llm.models import Models
 from runs.models import Run
 from runs.protocol.endings import Pause
 from runs.sandbox import Sandbox
+from runs.shell import Shell
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -43,6 +48,7 @@ class Stretch:
     store: Store
     registry: tuple[Role, ...]
     spent: Bill  # The journal adds each call to it. Only this worker makes any.
+    environment: Environment  # As it was at the start, so that results can be compared.
     pause: Pause | None = None  # Once set, every role stops before its next model call.
     merging: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -53,7 +59,21 @@ class Stretch:
             raise StaleClaim
         assert run.lineup, "a run gets its roles when it starts"
         roles = tuple(Role(**fields) for fields in run.lineup.roles)
-        return cls(run, machine, Store(run.project_id), roles, bill_of(run.pk))
+        return cls(
+            run,
+            machine,
+            Store(run.project_id),
+            roles,
+            bill_of(run.pk),
+            unsealed_environment(run.project_id),
+        )
+
+    @cached_property
+    def shell(self) -> Shell:
+        async def tell(kind: str, data: dict[str, Any]) -> None:
+            await self.write(record_once, ENGINE, kind, self.run.pk, **data)
+
+        return Shell(self.machine.sandbox, self.store, self.environment, tell)
 
     @property
     def budget_used(self) -> Decimal:

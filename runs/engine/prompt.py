@@ -25,7 +25,7 @@ def build_prompt(stretch: Stretch, role: Role, payload: Payload, tree: str) -> P
     # From the head, not the draft: no role writes the rules of its own reviewer.
     agents_file = (store.read(run.base, "AGENTS.md") or b"").decode("utf-8-sig", "replace")
     system = {
-        "Sandbox": stretch.machine.sandbox.summary if "run" in role.tools else "",
+        "Sandbox": stretch.shell.summary if "run" in role.tools else "",
         "Intents": _intents(stretch.registry, role),
         "Project rules": "\n".join(f"- {text}" for text in texts),
         "AGENTS.md": clip(agents_file, AGENTS_FILE_LIMIT),

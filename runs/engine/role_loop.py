@@ -35,7 +35,7 @@ async def carry_out(
             payload=Payload(**envelope.payload),
             store=stretch.store,
             tree=envelope.tree,
-            sandbox=stretch.machine.sandbox,
+            shell=stretch.shell,
             checkout=checkout,
             role=role,
             ask_for_help=ask_for_help,

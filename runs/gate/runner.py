@@ -55,7 +55,10 @@ class Runner:
         self._turns = asyncio.Semaphore(stretch.machine.sandbox.slots)
 
     async def run(self, commands: Sequence[Command], setting: Setting) -> list[Evidence]:
-        keys = [self._key(command, setting) for command in commands]
+        if not commands:
+            return []
+        surroundings = await self.stretch.shell.fingerprint(setting.tree)
+        keys = [self._key(command, setting, surroundings) for command in commands]
         if unseen := {k: c for k, c in zip(keys, commands, strict=True) if k not in self._seen}:
             known = await bridge(self._known, list(unseen))
             rows = await together(
@@ -67,13 +70,13 @@ class Runner:
             self._seen.update(zip(unseen, rows, strict=True))
         return [self._seen[key] for key in keys]
 
-    def _key(self, command: Command, setting: Setting) -> UUID:
+    def _key(self, command: Command, setting: Setting, surroundings: str) -> UUID:
         overlay = {path: hashlib.sha256(data).hexdigest() for path, data in setting.overlay.items()}
         files = (self.stretch.run.project_id, setting.tree, overlay)
         # A result before the run is never one of another run: a test can start failing with time.
         scope = str(self.stretch.run.pk) if setting.purpose == Purpose.BEFORE else ""
         limit = command.seconds or settings.AGENCY_COMMAND_SECONDS
-        environment = (self.stretch.machine.sandbox.fingerprint, limit, scope)
+        environment = (surroundings, limit, scope)
         text = json.dumps([files, command.command, command.expect, environment])
         return UUID(bytes=hashlib.sha256(text.encode()).digest()[:16])
 
@@ -128,11 +131,12 @@ class Runner:
                 self._idle.append(await self._cleanup.enter_async_context(self.stretch.checkout()))
             checkout = self._idle.pop()
             await bridge(checkout.reset_to, setting.tree, setting.overlay)
-            outcome = await self.stretch.machine.sandbox.run(
+            outcome = await self.stretch.shell.run(
                 command.command,
-                checkout.folder,
+                checkout,
                 seconds=min(limit, setting.seconds or limit),
                 expect=command.expect,
+                judging=True,
             )
             self._idle.append(checkout)
         return outcome

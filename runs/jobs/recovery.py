@@ -3,6 +3,7 @@
 import logging
 import random
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import connection
@@ -12,8 +13,10 @@ from procrastinate.contrib.django.models import ProcrastinateJob, ProcrastinateW
 
 from projects.access import ENGINE, locked
 from projects.events import record
-from runs import lifecycle
-from runs.models import Run
+from projects.models import Proposal
+from projects.operations.proposals import queue_trial, settle_trial
+from runs import lifecycle, pushes
+from runs.models import Push, Run
 from runs.protocol.endings import Reason
 
 MAX_CRASHES = 5
@@ -25,10 +28,13 @@ def live_workers() -> QuerySet[ProcrastinateWorker]:
     return ProcrastinateWorker.objects.filter(last_heartbeat__gt=Now() - silence)
 
 
-def recover_runs() -> None:
+def _live_jobs() -> QuerySet[ProcrastinateJob, Any]:
     alive = Q(status="todo") | Q(status="doing", worker__in=live_workers())
-    jobs = ProcrastinateJob.objects.filter(alive).values("id")
-    lost = Run.objects.filter(status=Run.Status.RUNNING).exclude(job_id__in=jobs)
+    return ProcrastinateJob.objects.filter(alive).values("id")
+
+
+def recover_runs() -> None:
+    lost = Run.objects.filter(status=Run.Status.RUNNING).exclude(job_id__in=_live_jobs())
     for run_id, project_id in lost.values_list("id", "project_id"):
         with locked(project_id) as project:
             if (run := lost.filter(pk=run_id).first()) is None:
@@ -46,6 +52,33 @@ def recover_runs() -> None:
                 # Spread out, so that a run which kills workers does not take the same others along.
                 lifecycle.hand_to_worker(run, delay=random.randint(0, 3 * (run.crashes - 1)))
                 record(project, ENGINE, "run.resumed", run_id, crashes=run.crashes)
+
+
+def recover_pushes() -> None:
+    lost = Push.objects.filter(status=Push.Status.PENDING).exclude(job_id__in=_live_jobs())
+    for run_id, project_id in lost.values_list("run_id", "run__project_id"):
+        with locked(project_id) as project:
+            if push := lost.filter(pk=run_id).first():
+                _forget_job(push.job_id)
+                push.crashes += 1
+                if push.crashes < MAX_CRASHES:
+                    pushes.queue(push)
+                else:
+                    error = f"Its worker stopped {MAX_CRASHES} times."
+                    pushes.settle(project, push, Push.Status.FAILED, error)
+
+
+def recover_trials() -> None:
+    lost = Proposal.objects.filter(status=Proposal.Status.TRYING).exclude(job_id__in=_live_jobs())
+    for project_id in lost.values_list("pk", flat=True):
+        with locked(project_id) as project:
+            if proposal := lost.filter(pk=project_id).first():
+                _forget_job(proposal.job_id)
+                proposal.crashes += 1
+                if proposal.crashes < MAX_CRASHES:
+                    queue_trial(proposal)
+                else:
+                    settle_trial(project, proposal, f"Its worker stopped {MAX_CRASHES} times.")
 
 
 def _forget_job(job_id: int | None) -> None:

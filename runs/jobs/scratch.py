@@ -13,10 +13,10 @@ from projects.workspace.checkout import remove
 @contextmanager
 def scratch_folder(root: Path) -> Iterator[Path]:
     root.mkdir(mode=0o700, exist_ok=True)
-    with _opened(root) as guard:
+    with opened(root) as guard:
         fcntl.flock(guard, fcntl.LOCK_EX)  # No sweep between making the folder and locking it.
         folder = Path(tempfile.mkdtemp(dir=root))
-        with _opened(folder) as own:
+        with opened(folder) as own:
             fcntl.flock(own, fcntl.LOCK_EX)
             fcntl.flock(guard, fcntl.LOCK_UN)
             try:
@@ -27,16 +27,16 @@ def scratch_folder(root: Path) -> Iterator[Path]:
 
 def sweep(root: Path) -> None:
     """Remove the folders of workers that were killed."""
-    with _opened(root) as guard, suppress(BlockingIOError):
+    with opened(root) as guard, suppress(BlockingIOError):
         fcntl.flock(guard, fcntl.LOCK_EX | fcntl.LOCK_NB)
         for folder in root.iterdir():
-            with suppress(OSError), _opened(folder) as theirs:
+            with suppress(OSError), opened(folder) as theirs:
                 fcntl.flock(theirs, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 remove(folder)
 
 
 @contextmanager
-def _opened(folder: Path) -> Iterator[int]:
+def opened(folder: Path) -> Iterator[int]:
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         yield descriptor

@@ -6,10 +6,14 @@ from django.conf import settings
 from procrastinate import App, PsycopgConnector
 from procrastinate.contrib.django.utils import connector_params
 
+from projects.operations import proposals
+from runs import pushes
 from runs.bridge import bridge
 from runs.jobs.carry import carry_run
-from runs.jobs.recovery import recover_runs
+from runs.jobs.push import push_upstream
+from runs.jobs.recovery import recover_pushes, recover_runs, recover_trials
 from runs.jobs.scratch import sweep
+from runs.jobs.trial import try_proposal
 from runs.lifecycle import JOB
 from runs.llm.models import Models
 from runs.operations.schedules import start_due_runs
@@ -34,6 +38,8 @@ async def _take_jobs(machine: Machine) -> None:
     while True:
         app = App(connector=PsycopgConnector(kwargs=connector_params(), min_size=1, max_size=2))
         app.task(name=JOB, pass_context=True)(carry_run)
+        app.task(name=pushes.JOB, pass_context=True)(push_upstream)
+        app.task(name=proposals.JOB, pass_context=True)(try_proposal)
         try:
             async with app.open_async():
                 await app.run_worker_async(
@@ -55,7 +61,13 @@ async def _take_jobs(machine: Machine) -> None:
 
 async def _keep_watch(scratch_root: Path) -> None:
     while True:
-        for duty in (recover_runs, start_due_runs, lambda: sweep(scratch_root)):
+        for duty in (
+            recover_runs,
+            recover_pushes,
+            recover_trials,
+            start_due_runs,
+            lambda: sweep(scratch_root),
+        ):
             try:
                 await bridge(duty)
             except Exception as error:

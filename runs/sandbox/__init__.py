@@ -1,6 +1,6 @@
 """The only place that starts a role's command."""
 
 from runs.sandbox.sandbox import Sandbox
-from runs.sandbox.values import Limits, Outcome, SandboxError
+from runs.sandbox.values import Limits, Outcome, Provisions, SandboxError
 
-__all__ = ["Limits", "Outcome", "Sandbox", "SandboxError"]
+__all__ = ["Limits", "Outcome", "Provisions", "Sandbox", "SandboxError"]

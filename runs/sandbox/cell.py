@@ -8,7 +8,7 @@ import signal
 import socket
 import struct
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,18 +57,20 @@ class Cell:
 
 
 @contextmanager
-def start(bwrap: Path, arguments: Sequence[str], script: int, limits: Limits) -> Iterator[Cell]:
+def start(
+    bwrap: Path, arguments: Sequence[str], files: Collection[int], limits: Limits
+) -> Iterator[Cell]:
     """The calling thread must outlive the cell: bubblewrap dies with the thread that started it."""
     with ExitStack() as stack:
         try:
-            cell = _start(stack, bwrap, arguments, script, limits)
+            cell = _start(stack, bwrap, arguments, files, limits)
         except OSError as error:
             raise SandboxError(explain(bwrap, str(error))) from error
         yield cell
 
 
 def _start(
-    stack: ExitStack, bwrap: Path, arguments: Sequence[str], script: int, limits: Limits
+    stack: ExitStack, bwrap: Path, arguments: Sequence[str], files: Collection[int], limits: Limits
 ) -> Cell:
     ours, theirs = socket.socketpair()
     stack.enter_context(ours)
@@ -80,7 +82,7 @@ def _start(
             stdin=theirs.fileno(),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            pass_fds=[script],
+            pass_fds=files,
             env=layout.ENVIRONMENT,
             # Or Ctrl-C in the terminal would look like a command that failed.
             start_new_session=True,

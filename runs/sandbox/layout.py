@@ -1,7 +1,7 @@
 """What a command sees, as arguments for bubblewrap."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from runs.sandbox import python
@@ -13,7 +13,7 @@ EVIDENCE = "/evidence"
 TEMPORARY = ("/tmp", "/dev/shm", EVIDENCE)
 SCRIPT = "/run/command"
 
-_TOOLS = Path("/opt/sandbox")
+TOOLS = Path("/opt/sandbox")
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_SETTINGS = (
     "etc/alternatives",
@@ -35,7 +35,7 @@ _ISOLATION = (
     *("--die-with-parent", "--new-session", "--as-pid-1"),
 )
 ENVIRONMENT = {
-    "PATH": f"{_TOOLS}/bin:/usr/local/bin:/usr/bin:/bin",
+    "PATH": f"{TOOLS}/bin:/usr/local/bin:/usr/bin:/bin",
     "HOME": "/tmp/home",
     "USER": "sandbox",
     "LANG": "C.UTF-8",
@@ -60,7 +60,7 @@ class Layout:
         self, tools: Path, programs: Sequence[Program], hidden: Sequence[Path], limits: Limits
     ) -> None:
         """Fills the empty folder `tools` with what the machine does not have as it is needed."""
-        packages = python.make_venv(tools, _TOOLS)
+        packages = python.make_venv(tools, TOOLS)
         needs = python.needs()
         for program in programs:
             needs += program.needs
@@ -69,17 +69,26 @@ class Layout:
 
         private = [*hidden, *python.private_folders(), Path("/usr/local/etc")]
         self._arguments = [*_ISOLATION, *_machine(needs, private, limits)]
-        for place, source in {_TOOLS: tools, **packages}.items():
+        for place, source in {TOOLS: tools, **packages}.items():
             self._arguments += ["--ro-bind", str(source), str(place)]
         for name, text in _OWN_SETTINGS.items():
             (tools / name).write_text(text)
-            self._arguments += ["--symlink", str(_TOOLS / name), f"/etc/{name}"]
+            self._arguments += ["--symlink", str(TOOLS / name), f"/etc/{name}"]
+        # Where distributions' builds of Postgres put their socket, and look for it.
+        for place in ("/run/postgresql", "/var/run/postgresql"):
+            self._arguments += ["--symlink", "/tmp", place]
 
-    def arguments(self, folder: Path, script: int) -> list[str]:
+    def arguments(
+        self, folder: Path, files: Mapping[str, int], shown: Mapping[str, Path]
+    ) -> list[str]:
+        arguments = list(self._arguments)
+        for place, source in shown.items():
+            arguments += ["--ro-bind", str(source), place]
+        for place, file in files.items():
+            arguments += ["--perms", "0755", "--file", str(file), place]
         return [
-            *self._arguments,
+            *arguments,
             *("--bind", str(folder), WORKSPACE, "--chdir", WORKSPACE),
-            *("--file", str(script), SCRIPT),
             # Root may write to /proc/sys even without capabilities; the other two have no size.
             *("--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"),
         ]

@@ -1,4 +1,4 @@
-"""What this machine has: Node, Chromium, and room for commands."""
+"""What this machine has: Node, Chromium, Postgres, and room for commands."""
 
 import os
 import shutil
@@ -9,6 +9,7 @@ from pathlib import Path
 from runs.sandbox.values import MB, Limits
 
 _CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome")
+_POSTGRES_PROGRAMS = ("postgres", "initdb", "psql", "create[du]*", "drop[du]*", "pg_*")
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,16 @@ def find_chromium() -> Program | None:
         version = str(path.stat().st_mtime_ns)
         return Program(version, {"chromium": path}, [path.parent if has_own_folder else path])
     return None
+
+
+def postgres_in(folder: Path) -> Program:
+    commands = {path.name: path for name in _POSTGRES_PROGRAMS for path in folder.glob(name)}
+    prefix = folder.parent
+    # Not all of `share`, unless it is Postgres's own: the prefix may be someone's ~/.local.
+    own_share = (prefix / "share/postgres.bki").exists()
+    data = ["share"] if own_share else ["share/postgresql", "share/zoneinfo"]
+    version = str((folder / "postgres").stat().st_mtime_ns)
+    return Program(version, commands, [folder, *(prefix / name for name in ("lib", *data))])
 
 
 def _is_snap(path: Path) -> bool:

@@ -13,6 +13,9 @@ from pathlib import Path
 
 _GUEST = Path(__file__).with_name("guest")
 PLUGIN = "agency_page"
+# guest/paths.py reads these two.
+PROJECT = "/opt/project"
+OWN_PACKAGE, PACKAGES = f"{PROJECT}/own", f"{PROJECT}/python"
 
 _PYTEST = """\
 #!{prefix}/bin/python -P
@@ -75,6 +78,9 @@ def make_venv(folder: Path, prefix: Path) -> dict[Path, Path]:
     compileall.compile_dir(packages, ddir=prefix / packages.relative_to(folder), quiet=2)
     # Not the environment variable, which tests drop when they start programs with their own.
     (packages / "no_bytecode.pth").write_text("import sys; sys.dont_write_bytecode = True\n")
+    (packages / "project.pth").write_text(
+        f"import os; os.path.isdir({PROJECT!r}) and __import__('{PLUGIN}.paths')\n"
+    )
     (folder / "pyvenv.cfg").write_text(
         f"home = {executable().parent}\ninclude-system-site-packages = false\n"
     )
@@ -102,7 +108,11 @@ def _write_metadata(packages: Path, name: str, version: str) -> None:
     """Libraries look up their own version. A mount for each would slow every command."""
     folder = packages / f"{name}-{version}.dist-info"
     folder.mkdir()
-    (folder / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
+    (folder / "METADATA").write_text(metadata_of(name, version))
+
+
+def metadata_of(name: str, version: str) -> str:
+    return f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
 
 
 def _modules(distribution: metadata.Distribution) -> list[Path]:

@@ -8,13 +8,13 @@ import tempfile
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from projects.text import storable
-from runs.sandbox import cell, layout, machine, python
+from runs.sandbox import cell, layout, machine, prelude, python
 from runs.sandbox.supervise import supervise
-from runs.sandbox.values import Limits, Outcome, SandboxError
+from runs.sandbox.values import Limits, Outcome, Provisions, SandboxError
 
 _DEFAULT_LIMITS = Limits()
 
@@ -27,14 +27,17 @@ class Sandbox:
         limits: Limits = _DEFAULT_LIMITS,
         slots: int | None = None,
         hidden: Sequence[Path] = (),
+        postgres: Path | None = None,
     ) -> None:
         """`scratch` is a private folder that the caller removes. No command sees `hidden`."""
         node, chromium = machine.find_node(), machine.find_chromium()
-        programs = [program for program in (node, chromium) if program]
+        database = machine.postgres_in(postgres) if postgres else None
+        programs = [program for program in (node, chromium, database) if program]
+        self.node = node
         self.limits = limits
         self.slots = slots or machine.default_slots(limits)
         self.fingerprint = _fingerprint(programs, limits)
-        self.summary = _summary(node, chromium)
+        self.summary = _summary(node, chromium, database)
         self._bwrap = bwrap
         self._scratch = scratch
         tools = Path(tempfile.mkdtemp(prefix="tools-", dir=scratch))
@@ -43,10 +46,20 @@ class Sandbox:
         self._threads = ThreadPoolExecutor(self.slots, thread_name_prefix="sandbox")
         self._compiled = self._threads.submit(python.compile_libraries)
 
-    async def run(self, command: str, folder: Path, *, seconds: float, expect: str = "") -> Outcome:
+    async def run(
+        self,
+        command: str,
+        folder: Path,
+        *,
+        seconds: float,
+        expect: str = "",
+        provisions: Provisions | None = None,
+    ) -> Outcome:
         """Run a shell command in `folder`. On return or cancellation, none of it is left alive."""
         stop = threading.Event()
-        job = self._threads.submit(self._run, command, folder, seconds, expect, stop)
+        job = self._threads.submit(
+            self._run, command, folder, seconds, expect, provisions or Provisions(), stop
+        )
         try:
             return await asyncio.wrap_future(job)
         except asyncio.CancelledError:
@@ -68,15 +81,25 @@ class Sandbox:
             )
 
     def _run(
-        self, command: str, folder: Path, seconds: float, expect: str, stop: threading.Event
+        self,
+        command: str,
+        folder: Path,
+        seconds: float,
+        expect: str,
+        provisions: Provisions,
+        stop: threading.Event,
     ) -> Outcome:
         self._compiled.result()
         # In a file a command has no length limit, and a `pkill -f` in it does not match itself.
-        with tempfile.TemporaryFile(dir=self._scratch) as script:
-            script.write(storable(command).encode())
-            script.seek(0)
-            arguments = self._layout.arguments(folder, script.fileno())
-            with cell.start(self._bwrap, arguments, script.fileno(), self.limits) as running:
+        with ExitStack() as stack:
+            files = {}
+            for place, text in prelude.scripts(command, provisions).items():
+                file = stack.enter_context(tempfile.TemporaryFile(dir=self._scratch))
+                file.write(storable(text).encode())
+                file.seek(0)
+                files[place] = file.fileno()
+            arguments = self._layout.arguments(folder, files, provisions.folders)
+            with cell.start(self._bwrap, arguments, files.values(), self.limits) as running:
                 return supervise(running, folder, self.limits, seconds, expect, stop)
 
 
@@ -93,11 +116,15 @@ def _fingerprint(programs: Sequence[machine.Program], limits: Limits) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
-def _summary(node: machine.Program | None, chromium: machine.Program | None) -> str:
-    tools = f"Python {platform.python_version()} (standard library), pytest"
+def _summary(
+    node: machine.Program | None, chromium: machine.Program | None, postgres: machine.Program | None
+) -> str:
+    tools = f"Python {platform.python_version()}, pytest"
     if node:
         tools += f", Node {node.version}"
-    summary = f"Commands run in {layout.WORKSPACE} with {tools}; no network, no installs."
+    if postgres:
+        tools += ", Postgres's programs"
+    summary = f"Commands run in {layout.WORKSPACE} with {tools}; no network."
     if chromium:
         summary += (
             " A pytest test can take the Playwright fixture `page`: `page.goto('/index.html')`"

@@ -4,10 +4,12 @@ import threading
 import time
 from pathlib import Path
 
+from projects.text import storable
 from runs.sandbox.cell import Cell
 from runs.sandbox.evidence import screenshots
 from runs.sandbox.layout import EVIDENCE
 from runs.sandbox.output import Output
+from runs.sandbox.prelude import unfinished_setup
 from runs.sandbox.values import Limits, Outcome
 from runs.sandbox.watchdog import INTERVAL, Watchdog
 
@@ -31,7 +33,14 @@ def supervise(
     stopped_by = stopped_by or watchdog.look_at_disk()
 
     text = output.text()
-    if stopped_by:
+    if (log := unfinished_setup(cell.folders[EVIDENCE])) is not None:
+        how = f"exit {exit_code}"
+        if stopped_by:
+            how = f"stopped at the {_describe(stopped_by, limits, seconds)}"
+        stopped_by = "setup"
+        text = f"[The project's setup command failed ({how}), so the command did not run.]\n"
+        text += storable(log)
+    elif stopped_by:
         gap = "\n" if text and not text.endswith("\n") else ""
         text += f"{gap}[Stopped at the {_describe(stopped_by, limits, seconds)}.]"
     return Outcome(

@@ -12,7 +12,7 @@ from runs.bridge import bridge
 from runs.models import Run
 from runs.protocol.arguments import Arguments
 from runs.protocol.payload import Payload
-from runs.sandbox import Sandbox
+from runs.shell import Shell
 
 
 class BadCall(Refusal):
@@ -32,7 +32,7 @@ class Desk:
     payload: Payload
     store: Store
     tree: str
-    sandbox: Sandbox
+    shell: Shell
     checkout: Checkout
     role: Role
     ask_for_help: Callable[["Desk", str, str], Awaitable[str]]

@@ -18,7 +18,7 @@ class RunCommand(Tool):
         checkout = desk.checkout
         await bridge(checkout.move_to, desk.tree)
         seconds = settings.AGENCY_COMMAND_SECONDS
-        outcome = await desk.sandbox.run(self.command, checkout.folder, seconds=seconds)
+        outcome = await desk.shell.run(self.command, checkout, seconds=seconds)
         desk.reads += [(path, 0, 0, 0) for path in desk.run.attachments if checkout.was_read(path)]
         notes = await bridge(checkout.capture)
         changes = await bridge(desk.store.changes, desk.tree, checkout.tree)

@@ -1,0 +1,1 @@
+"""What a workspace declares, installed outside the sandbox and shown to it read-only."""

@@ -1,0 +1,56 @@
+"""The job that runs a proposed check once. If it stops short, `recovery` queues it again."""
+
+from typing import Any
+from uuid import uuid4
+
+from django.conf import settings
+from django.db.models import QuerySet
+from procrastinate import JobContext
+
+from projects.access import ENGINE, locked
+from projects.events import record
+from projects.models import Proposal
+from projects.operations.environment import unsealed_environment
+from projects.operations.proposals import settle_trial
+from projects.workspace.checkout import Checkout, remove
+from projects.workspace.store import Store
+from runs.bridge import bridge
+from runs.sandbox import SandboxError
+from runs.shell import Shell
+from runs.stretch import Machine
+
+
+async def try_proposal(context: JobContext, project_id: int) -> None:
+    machine: Machine = context.additional_context["machine"]
+    held = Proposal.objects.filter(pk=project_id, job_id=context.job.id)
+    if (proposal := await bridge(held.first)) is None:
+        return
+
+    async def tell(kind: str, data: dict[str, Any]) -> None:
+        await bridge(_record, project_id, kind, data)
+
+    store = Store(project_id)
+    shell = Shell(machine.sandbox, store, await bridge(unsealed_environment, project_id), tell)
+    checkout = Checkout(store, machine.scratch / uuid4().hex)
+    try:
+        await bridge(checkout.move_to, proposal.tree)
+        seconds = settings.AGENCY_COMMAND_SECONDS
+        outcome = await shell.run(proposal.command, checkout, seconds=seconds)
+        proposal.exit_code, proposal.seconds = outcome.exit_code, outcome.seconds
+        output = outcome.output
+    except SandboxError as error:
+        output = str(error)
+    finally:
+        await bridge(remove, checkout.folder)
+    await bridge(_settle, held, proposal, output)
+
+
+def _record(project_id: int, kind: str, data: dict[str, Any]) -> None:
+    with locked(project_id) as project:
+        record(project, ENGINE, kind, **data)
+
+
+def _settle(held: QuerySet[Proposal], proposal: Proposal, output: str) -> None:
+    with locked(proposal.project_id) as project:
+        if held.exists():
+            settle_trial(project, proposal, output)
