@@ -1,6 +1,9 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
+
+from projects.git.door import remote
 
 urlpatterns = [
+    re_path(r"^git/(?P<slug>[^/]+)\.git(?:/(?P<action>.*))?$", remote),
     path("", include("agency.api")),
     path("", include("agency.pages")),
 ]

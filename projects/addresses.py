@@ -1,7 +1,7 @@
 """The one rule on which addresses the server calls on a user's or a role's word."""
 
 import socket
-from collections.abc import AsyncIterator, Collection, Mapping
+from collections.abc import AsyncIterable, AsyncIterator, Collection, Mapping
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
@@ -58,7 +58,7 @@ class Target:
         method: str = "GET",
         *,
         headers: Mapping[str, str] | None = None,
-        content: bytes | None = None,
+        content: bytes | AsyncIterable[bytes] | None = None,
     ) -> AsyncIterator[httpx2.Response]:
         """One request, with the reply's body unread. It uses no proxy and follows no redirect.
 

@@ -46,7 +46,8 @@ def start_next(project: Project) -> None:
     run = unfinished.order_by("number").first()
     if run and run.status == Run.Status.QUEUED:
         base, merged = run.base or project.tree, run.merged or project.tree
-        update(run, base=base, merged=merged, lineup=freeze(project), started_at=timezone.now())
+        start = {"base": base, "merged": merged, "awaits_upstream": project.has_upstream}
+        update(run, **start, lineup=freeze(project), started_at=timezone.now())
         hand_to_worker(run)
         record(project, ENGINE, "run.started", run.pk)
 

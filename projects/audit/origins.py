@@ -10,10 +10,12 @@ from projects.models import FileChange, Project, Revision
 from projects.workspace.store import Store
 
 
-def note_changes(revision: Revision) -> None:
-    paths = Store(revision.project_id).changes(revision.previous_tree, revision.tree)
-    rows = [FileChange(file=_key(revision.project_id, path), revision=revision) for path in paths]
-    FileChange.objects.bulk_create(rows)
+def note_changes(*revisions: Revision) -> None:
+    store = Store(revisions[0].project_id)
+    for revision in revisions:
+        paths = store.changes(revision.previous_tree, revision.tree)
+        rows = [FileChange(file=_key(store.project_id, path), revision=revision) for path in paths]
+        FileChange.objects.bulk_create(rows)
 
 
 def changes_of(project: Project, path: str) -> QuerySet[FileChange]:

@@ -7,6 +7,7 @@ from django.utils.text import slugify
 from dulwich.objects import Commit, ObjectID, Tree
 
 from projects.access import Actor, Level, changing, require
+from projects.audit.origins import note_changes
 from projects.errors import Conflict, NotFound
 from projects.events import record
 from projects.git.rules import check_tree
@@ -81,6 +82,7 @@ def move_head(
         revision = new_commit(project, actor, tree, message)
         revision.run_id = run_id
         set_head(project, actor, [revision])
+        note_changes(revision)
 
 
 def new_commit(project: Project, actor: Actor, tree: str, message: str, *merged: str) -> Revision:
@@ -105,12 +107,12 @@ def new_commit(project: Project, actor: Actor, tree: str, message: str, *merged:
 
 def set_head(project: Project, actor: Actor, revisions: Sequence[Revision]) -> None:
     """Add these to the history. The last becomes the head."""
-    Revision.objects.bulk_create(revisions, ignore_conflicts=True)
+    Revision.objects.bulk_create(revisions)
     last = revisions[-1]
     project.head, project.tree = last.commit, last.tree
     project.save(update_fields=["head", "tree"])
-    subject = last.message.partition("\n")[0]
-    record(project, actor, "revision.created", last.run_id, commit=last.commit, subject=subject)
+    about = {"commit": last.commit, "subject": last.message.partition("\n")[0]}
+    record(project, actor, "revision.created", last.run_id, revisions, **about)
 
 
 def _identity(name: str) -> str:

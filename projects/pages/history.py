@@ -1,6 +1,6 @@
 from django.urls import reverse
 
-from projects.operations.files import get_revision
+from projects.operations.files import get_revision, restore_revision
 from projects.pages.base import Context, ProjectPage, Window
 from projects.pages.changes import shown_changes
 from projects.workspace.store import Store
@@ -29,3 +29,7 @@ class RevisionPage(ProjectPage):
             "changes": shown_changes(store, revision.previous_tree, revision.tree, only),
             "files_url": reverse("files", args=[self.project.slug]),
         }
+
+    def do_restore(self) -> str:
+        project = restore_revision(self.actor, self.project, self.kwargs["commit"])
+        return reverse("revision", args=[project.slug, project.head])

@@ -7,7 +7,7 @@ from typing import Literal
 from projects.workspace.store import Store, is_binary
 
 # difflib's time can grow with the square of a file's length.
-_MAX_LINES = 20_000
+MAX_LINES = 20_000
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def _file_diff(path: str, old: bytes | None, new: bytes | None) -> FileDiff:
     sides = (old or b"", new or b"")
     if any(map(is_binary, sides)):
         return FileDiff(path, status, [], "A binary file.")
-    if max(side.count(b"\n") for side in sides) > _MAX_LINES:
+    if max(side.count(b"\n") for side in sides) > MAX_LINES:
         return FileDiff(path, status, [], "Too long to compare.")
     before, after = ([line.decode(errors="replace") for line in s.splitlines()] for s in sides)
     lines = list(difflib.unified_diff(before, after, lineterm=""))[2:]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from merge3 import Merge3
 
 from projects.errors import Refusal
-from projects.workspace.store import LINK, Content, File, Store, is_binary
+from projects.workspace.store import LINK, SUBMODULE, Content, File, Store, is_binary
 
 CONFLICT_MARKER = b"<<<<<<< already accepted"
 
@@ -51,6 +51,8 @@ def merge(store: Store, base: str, accepted: str, draft: str) -> Merged:
 def _merge_file(
     store: Store, base: File | None, accepted: File, draft: File
 ) -> tuple[Content | File, bool]:
+    if any(file and file.mode == SUBMODULE for file in (base, accepted, draft)):
+        return accepted, False
     texts = [store.data(file) if file else b"" for file in (base, accepted, draft)]
     if LINK in (accepted.mode, draft.mode) or any(map(is_binary, texts)):
         return accepted, False

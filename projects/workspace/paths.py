@@ -7,6 +7,7 @@ from projects.errors import Refusal, TooLarge
 
 MAX_FILE_BYTES = 25 * 1024 * 1024
 MAX_FILES = 50_000
+MAX_PROJECT_BYTES = 1024 * 1024 * 1024
 _SEPARATORS = str.maketrans("\\／＼", "///")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
@@ -17,6 +18,8 @@ def clean_path(raw: str) -> str:
     parts = [part for part in path.split("/") if part not in ("", ".")]
     if path.startswith("/") or re.match(r"[A-Za-z]:/", path) or ".." in parts:
         raise Refusal(f"{raw!r} is outside the workspace. Use a relative path, without '..'.")
+    if re.search("[\udc80-\udcff]", path):
+        raise Refusal(f"The name {raw!r} is not UTF-8. Rename the file.")
     if not parts or _UNPRINTABLE.search(path):
         raise Refusal(f"{raw!r} is not a file name.")
     if any(part.lower().rstrip(". ") in (".git", "git~1") for part in parts):
@@ -29,6 +32,14 @@ def clean_path(raw: str) -> str:
 def check_size(path: str, size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise TooLarge(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB, the limit for a file.")
+
+
+def check_totals(files: int, size: int = 0) -> None:
+    if files > MAX_FILES:
+        raise TooLarge(f"There are more than {MAX_FILES:,} files, the limit for a project.")
+    if size > MAX_PROJECT_BYTES:
+        limit = MAX_PROJECT_BYTES >> 30
+        raise TooLarge(f"The files come to more than {limit} GB, the limit for a project.")
 
 
 def check_link(path: str, target: str) -> None:

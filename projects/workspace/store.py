@@ -11,9 +11,10 @@ from dulwich.objects import Blob, ObjectID, ShaFile, Tree, parse_tree
 
 from projects.errors import Refusal
 from projects.models import EMPTY_TREE, GitObject
-from projects.workspace.paths import clean_path, parents
+from projects.workspace.paths import check_totals, clean_path, parents
 
 PLAIN, RUNNABLE, LINK, FOLDER = 0o100644, 0o100755, stat.S_IFLNK, stat.S_IFDIR
+SUBMODULE = 0o160000
 _BATCH = 200
 
 
@@ -36,10 +37,15 @@ Edits = Mapping[str, Content | File | None]
 
 
 class Store:
-    """One project's objects. An instance remembers the trees that it has read."""
+    """One project's objects. An instance remembers the trees that it has read.
 
-    def __init__(self, project_id: int) -> None:
-        self.project_id = project_id
+    A submodule names a commit of another repository, so there is nothing to read. Unless they are
+    asked for, submodules are not shown, and are carried unchanged into each new tree.
+    """
+
+    def __init__(self, project_id: int, *, submodules: bool = False) -> None:
+        self.project_id, self._shows_submodules = project_id, submodules
+        self._hidden: dict[str, dict[str, File]] = {}
         self._trees: dict[str, dict[str, File]] = {EMPTY_TREE: {}}
 
     def load(self, shas: Iterable[str]) -> dict[str, bytes]:
@@ -122,6 +128,8 @@ class Store:
                         changes[prefix + name] = Change(old, new)
                     if old_folder != new_folder:
                         deeper.append((f"{prefix}{name}/", old_folder, new_folder))
+                # A few trees that each name the next many times can stand for billions of files.
+                check_totals((len(changes) + len(deeper)) // 4)
             level = deeper
         return dict(sorted(changes.items()))
 
@@ -132,6 +140,10 @@ class Store:
         for parent in parents(path):
             if (found := self.find(tree, parent)) and found.mode != FOLDER:
                 raise Refusal(f"{parent} is not a folder, so it cannot hold {path}.")
+        for name in path.split("/") if self._hidden else ():
+            if name in self._hidden.get(tree, ()):
+                raise Refusal(f"{name} is a submodule: its files belong to another repository.")
+            tree = _split(self.entries(tree).get(name))[1]
 
     def apply(self, tree: str, edits: Edits) -> str:
         """Store the tree that results from these edits. None deletes a file."""
@@ -150,7 +162,7 @@ class Store:
         return result
 
     def _rebuild(self, tree: str, edits: dict[str, File | None], created: list[ShaFile]) -> str:
-        entries = dict(self.entries(tree))
+        entries = self.entries(tree) | self._hidden.get(tree, {})
         direct, nested = {}, defaultdict[str, dict[str, File | None]](dict)
         for path, file in edits.items():
             name, _, rest = path.partition("/")
@@ -169,16 +181,20 @@ class Store:
         for name, entry in kept.items():
             result.add(os.fsencode(name), entry.mode, ObjectID(entry.sha.encode()))
         created.append(result)
-        self._trees[result.id.decode()] = kept
+        self._remember(result.id.decode(), kept)
         return result.id.decode()
 
     def _fetch(self, trees: Iterable[str]) -> None:
         missing = [sha for sha in trees if sha not in self._trees]
         for tree, data in self.load(missing).items() if missing else ():
-            self._trees[tree] = {
-                os.fsdecode(name): File(mode, sha.decode())
-                for name, mode, sha in parse_tree(data, 20)
-            }
+            entries = parse_tree(data, 20)
+            self._remember(tree, {os.fsdecode(n): File(m, sha.decode()) for n, m, sha in entries})
+
+    def _remember(self, tree: str, entries: dict[str, File]) -> None:
+        names = [name for name, entry in entries.items() if entry.mode == SUBMODULE]
+        if names and not self._shows_submodules:
+            self._hidden[tree] = {name: entries.pop(name) for name in names}
+        self._trees[tree] = entries
 
 
 def _split(entry: File | None) -> tuple[File | None, str]:

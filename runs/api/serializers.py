@@ -104,7 +104,7 @@ class RunSerializer(Output):
             *("continues", "schedule", "metadata", "status", "waiting_for", "question"),
             *("assurance", "not_proven", "reason_code", "reason", "warnings", "reply", "revision"),
             *("budget", "bill", "proof", "tasks", "recorded", "adopted_by", "url"),
-            *("created_at", "started_at", "ended_at"),
+            *("upstream_warning", "created_at", "started_at", "ended_at"),
         ]
 
     @extend_schema_field(serializers.DictField(allow_null=True))

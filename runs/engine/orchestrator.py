@@ -11,6 +11,7 @@ from runs import lifecycle
 from runs.bridge import bridge
 from runs.engine import finish, planning, tasks
 from runs.engine.rebase import follow_head
+from runs.engine.upstream import catch_up
 from runs.models import Run, Task
 from runs.protocol.endings import Failed, Pause, Question, Reason
 from runs.sandbox import SandboxError
@@ -21,6 +22,8 @@ async def carry(stretch: Stretch) -> None:
     """Returns when the run has ended, or waits for a person."""
     run = stretch.run
     try:
+        if run.awaits_upstream:
+            await catch_up(stretch)
         if run.continues_id and not await bridge(run.envelopes.exists):
             await follow_head(stretch)
         while run.status == Run.Status.RUNNING:

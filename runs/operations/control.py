@@ -18,6 +18,7 @@ from projects.workspace.store import Store
 from runs import lifecycle
 from runs.drafts import draft_of
 from runs.models import Message, Run
+from runs.pushes import push_result
 
 
 def get_run(actor: Actor, run_id: UUID) -> Run:
@@ -76,6 +77,7 @@ def adopt_draft(actor: Actor, run: Run) -> Run:
                 subject = shorten(f"Adopt the draft of run {run.number}: {run.request}", 72)
                 move_head(project, actor, tree, f"{subject}\n\nNot accepted by the gate.", run.pk)
                 lifecycle.update(run, adopted_by=actor.name, revision=project.head)
+                push_result(project, run)
                 record(project, actor, "run.adopted", run.pk, commit=project.head)
                 return run
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
@@ -15,6 +16,7 @@ from projects.pages.changes import shown_changes
 from projects.pages.files import Files
 from projects.pages.security import raw_file
 from projects.text import storable
+from runs.api.git import patch_download
 from runs.pages.run import AboutRun
 from runs.protocol.steps import Call, Prompt, Reply, Step, ToolResult, load_step
 
@@ -59,6 +61,11 @@ class Changes(AboutRun):
         scene, only = self.scene, self.request.GET.get("path", "")
         changes = shown_changes(scene.store, self.run.base, scene.draft, only)
         return super().context() | {"changes": changes}
+
+
+class Patch(Changes):
+    def get(self, request: HttpRequest) -> Any:
+        return patch_download(self.run)
 
 
 class Screenshot(AboutRun):

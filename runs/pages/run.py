@@ -13,6 +13,7 @@ from projects.pages.base import Context, ProjectPage, Window, project_context
 from runs.models import Run
 from runs.operations import control
 from runs.operations.budget import set_budget
+from runs.operations.pushes import consent_to_push, retry_push
 from runs.operations.start import start_run
 from runs.pages.live import Feed, Part
 from runs.pages.scene import Scene, lines_of
@@ -21,6 +22,7 @@ from runs.pages.scene import Scene, lines_of
 PARTS = {
     "heading": ("run.",),
     "answer": ("run.",),
+    "upstream": ("run.ended", "run.adopted", "upstream.", "push."),
     "steer": ("run.",),
     "result": ("run.",),
     "plan": ("run.", "task.", "envelope.sent"),
@@ -68,6 +70,12 @@ class RunPage(Progress):
 
     def do_adopt(self) -> None:
         control.adopt_draft(self.actor, self.run)
+
+    def do_retry_push(self) -> None:
+        retry_push(self.actor, self.run)
+
+    def do_consent_to_push(self) -> None:
+        consent_to_push(self.actor, self.run)
 
     def do_change(self) -> str:
         return start_run(self.actor, self.project, self.field("text")).get_absolute_url()

@@ -18,6 +18,7 @@ class Reason(StrEnum):
     BUDGET = "budget"
     NEEDS_PERSON = "needs_person"
     SANDBOX_ERROR = "sandbox_error"
+    UPSTREAM_CONFLICT = "upstream_conflict"
     CRASHED = "crashed"
 
 

@@ -1,0 +1,1 @@
+"""Work going in and out: git's wire format on both sides, archives and patches."""

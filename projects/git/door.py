@@ -1,0 +1,65 @@
+"""`/git/{slug}.git`: each project as a git remote, with a token as the password."""
+
+import gzip
+import zlib
+from base64 import b64decode
+from contextlib import suppress
+from typing import IO, cast
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+
+from projects.access import Actor, Level, get_project, require
+from projects.errors import Refusal
+from projects.git.serving import FETCH, PUSH, advertise, answer_fetch, answer_push
+from projects.git.streaming import streamed
+from projects.operations.accounts import find_token
+
+
+@csrf_exempt
+@never_cache
+def remote(request: HttpRequest, slug: str, action: str = "") -> HttpResponseBase:
+    if (actor := _actor(request)) is None:
+        response = _text("Give an API token as the password, with any user name.", 401)
+        response["WWW-Authenticate"] = 'Basic realm="agency"'
+        return response
+    try:
+        return _answer(request, actor, slug, action)
+    except Refusal as refusal:
+        return _text(str(refusal), refusal.status)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        return _text("The body is not valid gzip.", 400)
+
+
+def _answer(request: HttpRequest, actor: Actor, slug: str, action: str) -> HttpResponseBase:
+    project = get_project(actor, slug)
+    listing = action == "info/refs"
+    service = request.GET.get("service") if listing else action
+    if service not in (FETCH, PUSH) or request.method != ("GET" if listing else "POST"):
+        raise Refusal("This address is for `git clone`, `git fetch` and `git push`.")
+    if service == PUSH:
+        require(actor, project, Level.EDITOR)
+    kind = f"application/x-{service}-{'advertisement' if listing else 'result'}"
+    if listing:
+        return HttpResponse(advertise(project, service), kind)
+    body = cast(IO[bytes], request)
+    if request.headers.get("Content-Encoding") in ("gzip", "x-gzip"):
+        body = cast(IO[bytes], gzip.GzipFile(fileobj=body, mode="rb"))
+    if service == PUSH:
+        return HttpResponse(answer_push(actor, project, body), kind)
+    return StreamingHttpResponse(streamed(answer_fetch(project, body)), kind)
+
+
+def _actor(request: HttpRequest) -> Actor | None:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            secret = b64decode(secret).decode().partition(":")[2]
+    token = find_token(secret) if secret else None
+    return Actor(token.user.username, "git", token.user, token.name) if token else None
+
+
+def _text(message: str, status: int) -> HttpResponse:
+    """git shows the person a plain-text body."""
+    return HttpResponse(f"{message}\n", "text/plain; charset=utf-8", status)
