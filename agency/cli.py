@@ -26,6 +26,7 @@ Look (N is a run's number in its project)
   show PROJECT [N]       Show a run's result, or what it waits for.
   watch PROJECT [N]      Follow a run live.
   usage PROJECT          Show what its model calls used and cost.
+  audit ACTION ...       Verify or export the audit trail.
 
 Steer
   say PROJECT N TEXT     Answer a run, send its work back, or add a word.

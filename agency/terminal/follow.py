@@ -87,7 +87,7 @@ def print_progress(run: Run, seen: int = 0) -> int:
     for event in Event.objects.filter(run_id=run.pk, number__gt=seen).order_by("number"):
         seen = event.number
         if line := describe(event):
-            aside.entry(event.actor, line.text, line.tone)
+            aside.entry(event.who, line.text, line.tone)
     return seen
 
 

@@ -5,23 +5,23 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from projects.models import User
-from projects.operations.accounts import user_of_token
+from projects.models import Token, User
+from projects.operations.accounts import find_token
 
 
 class BearerToken(BaseAuthentication):
     """The only way in. Cookies count for nothing, so no other site can forge a request."""
 
-    def authenticate(self, request: Request) -> tuple[User, None]:
+    def authenticate(self, request: Request) -> tuple[User, Token]:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not secret.strip():
             raise AuthenticationFailed(
                 "Send the header 'Authorization: Bearer TOKEN'. `agency token USER` prints a token."
             )
-        user = user_of_token(secret.strip())
-        if user is None:
+        token = find_token(secret.strip())
+        if token is None:
             raise AuthenticationFailed("This token is not valid.")
-        return user, None
+        return token.user, token
 
     def authenticate_header(self, request: Request) -> str:
         return 'Bearer realm="agency"'

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from projects.access import Actor, get_project
 from projects.api.bodies import read_json
 from projects.api.shapes import Input
-from projects.models import Project, User
+from projects.models import Project, Token
 
 
 class AlwaysJSON(DefaultContentNegotiation):
@@ -27,8 +27,9 @@ class View(GenericAPIView[Any]):
 
     @cached_property
     def actor(self) -> Actor:
-        assert isinstance(self.request.user, User)
-        return Actor.of(self.request.user, "api")
+        token: object = self.request.auth
+        assert isinstance(token, Token)
+        return Actor.of(token.user, "api", token.name)
 
     def body(self, shape: type[Input] = Input, *, partial: bool = False) -> dict[str, Any]:
         serializer = shape(data=read_json(self.request), partial=partial)

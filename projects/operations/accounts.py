@@ -8,7 +8,9 @@ from django.core.exceptions import ValidationError
 from django.db import connection, transaction
 from django.utils.crypto import constant_time_compare, salted_hmac
 
+from projects.access import TERMINAL, Actor
 from projects.errors import NotFound, Refusal
+from projects.events import record_site
 from projects.models import Token, User
 
 
@@ -20,13 +22,13 @@ def issue_token(username: str, *, admin: bool = False, name: str = "terminal") -
         user.is_superuser |= admin
         user.save()
         user.tokens.create(name=name, digest=_digest(secret))
+        record_site(TERMINAL, "token.issued", user=user.username, name=name, admin=admin)
     return secret
 
 
-def user_of_token(secret: str) -> User | None:
+def find_token(secret: str) -> Token | None:
     tokens = Token.objects.filter(digest=_digest(secret), user__is_active=True)
-    token = tokens.select_related("user").first()
-    return token.user if token else None
+    return tokens.select_related("user").first()
 
 
 def setup_code() -> str | None:
@@ -55,6 +57,7 @@ def create_administrator(code: str, username: str, password: str) -> User:
         user.set_password(password)
         user.is_superuser = True
         user.save()
+        record_site(Actor.of(user, "page"), "user.set_up")
     return user
 
 
