@@ -25,12 +25,24 @@ _COLUMNS = (
 )
 
 
-def line_of(event: TrailEvent) -> Line | None:
+def line_of(event: TrailEvent, *, quiet_too: bool = False) -> Line | None:
     """`describe`, for a reader who must also see an event that somebody has tampered with."""
     try:
-        return describe(event)
+        line = describe(event)
+        return line or (_quiet(event.kind, event.data) if quiet_too else None)
     except (LookupError, TypeError, ValueError, AttributeError):
         return None
+
+
+def _quiet(kind: str, data: dict[str, Any]) -> Line | None:
+    """Words for the events that a run's progress leaves out."""
+    match kind:
+        case "model.replied":
+            return Line("detail", f"called {', '.join(data['calls']) or 'nothing'}")
+        case "gate.tried":
+            count = f"{data['failed']} of {data['checks']} failed"
+            return Line("detail", f"ran checks on a copy that is broken on purpose: {count}")
+    return None
 
 
 def export(owner: Owner, form: str, query: Mapping[str, Any] | None = None) -> Iterator[bytes]:
@@ -69,7 +81,7 @@ def _csv(found: Iterable[list[TrailEvent]]) -> Iterator[bytes]:
 
 
 def _cells(event: TrailEvent) -> list[str]:
-    line = line_of(event)
+    line = line_of(event, quiet_too=True)
     values = event.exported() | {"text": line.text if line else ""}
     values |= {name: json.dumps(values[name], ensure_ascii=False) for name in ("data", "covers")}
     return [_inert(str(values[name] or "")) for name in _COLUMNS]

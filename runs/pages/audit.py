@@ -59,7 +59,7 @@ class SiteAudit(Page):
         window = Window(events, self.request.GET, 100, "number")
         runs = Run.objects.only("number").in_bulk({row.run_id for row in window.rows} - {None})
         rows = [
-            (row, line_of(row), runs.get(row.run_id), _in_full(row.exported()))
+            (row, line_of(row, quiet_too=True), runs.get(row.run_id), _in_full(row.exported()))
             for row in window.rows
         ]
         return {"window": window, "rows": rows}

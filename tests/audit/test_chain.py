@@ -2,10 +2,14 @@
 
 import io
 import json
+import re
+import subprocess
+import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from django.db import IntegrityError, connection, transaction
@@ -177,6 +181,11 @@ def test_any_data_from_many_writers_verifies_in_the_database_and_in_an_export(db
     lines = whole.splitlines(keepends=True)
     assert verify(project) == verify_export(io.BytesIO(whole))
     assert (verify(project).events, verify(project).hash) == (522, project.last_hash)
+
+    manual = (Path(__file__).parents[2] / "docs/audit.md").read_text()
+    script = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
+    printed = subprocess.check_output([sys.executable, "-c", script], input=whole)
+    assert printed.decode().strip() == project.last_hash
 
     damaged = [
         (whole.replace(b"0.1,", b"0.2,"), "Event 2 was altered"),

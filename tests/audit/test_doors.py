@@ -66,7 +66,8 @@ def test_filters_exports_and_the_way_from_a_file(site, new_api, project, deliver
     assert "other.txt" not in file
     assert CHECK_ADD in owner.read(link(file, "Evidence").partition("#")[0])
     assert "coder" in owner.read(link(file, "Model calls"))
-    assert "asked: Add two numbers." in owner.read(link(file, "Audit"))
+    trail = owner.read(link(file, "Audit"))
+    assert "asked: Add two numbers." in trail and "coder called write_file app.py" in trail
 
     for count in range(101):
         record(row, TERMINAL, "rule.saved", text=f"<b>{count}</b>")

@@ -10,7 +10,7 @@ from tests.support.browser import Visitor, add_member
 from tests.support.replies import calls
 
 TABS = ["", "files/", "files/a.txt", "history/", "checks/", "rules/", "schedules/", "settings/"]
-TABS += ["usage/"]
+TABS += ["usage/", "audit/"]
 
 
 @pytest.fixture
