@@ -28,6 +28,11 @@ class TooLarge(Refusal):
     code = "too_large"
 
 
+class Throttled(Refusal):
+    status = 429
+    code = "throttled"
+
+
 def checked_text(text: str, name: str, limit: int, *, required: bool = True) -> str:
     """A person's text, unchanged, or a refusal that says what is wrong with it."""
     if required and not text.strip():

@@ -18,17 +18,32 @@ class Site(Trail):
     search_url = models.CharField(max_length=500, blank=True)
     sealed_search_key = models.TextField(blank=True)
     allowed_hosts = models.JSONField(default=list, help_text="Private hosts that may be reached.")
+    is_set_up = models.BooleanField(default=False, help_text="The set-up link is gone for good.")
 
 
 class User(AbstractUser):
     """A person. `is_superuser` marks an administrator of the site."""
 
 
+class Attempt(models.Model):
+    """A recent try at a password that has not proved right, under one of the keys that count it."""
+
+    key = models.CharField(max_length=64, db_index=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
 class Token(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True)
+    project = models.ForeignKey("Project", models.CASCADE, null=True, related_name="+")
+    read_only = models.BooleanField(default=False)
+    expires_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
 
 
 class Budgeted(models.Model):
@@ -55,8 +70,9 @@ class Project(Budgeted, Trail):
 
     name = models.CharField(max_length=100)
     slug = models.SlugField(max_length=120, unique=True, allow_unicode=True)
-    # Made in the terminal, perhaps before any user existed: every administrator owns it.
+    # Made in the terminal, or its last owner was deactivated: every administrator owns it.
     for_administrators = models.BooleanField(default=False)
+    archived = models.BooleanField(default=False)
     head = models.CharField(max_length=40, blank=True, help_text="The accepted commit, if any.")
     tree = models.CharField(max_length=40, default=EMPTY_TREE, help_text="The head's files.")
     web_access = models.BooleanField(default=True)
@@ -84,6 +100,20 @@ class Member(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="member_once")]
+
+
+class Link(models.Model):
+    """A secret address that works once. With a `user` it resets their password, or else it invites:
+    to its project, or to the site alone."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="resets")
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
+    level = models.PositiveSmallIntegerField(choices=Member.Level, null=True)
+    administrator = models.BooleanField(default=False)
+    note = models.CharField(max_length=100, blank=True, help_text="Whom it is meant for.")
+    author = models.ForeignKey(User, models.CASCADE, null=True, related_name="links")
+    expires_at = models.DateTimeField()
 
 
 class StoredRole(models.Model):
