@@ -15,9 +15,11 @@ from runs.api import (
     envelopes,
     events,
     evidence,
+    roles,
     runs,
     sample,
     schedules,
+    web,
 )
 from runs.api import git as results
 from runs.api.health import health
@@ -43,6 +45,11 @@ project = [
     path("rules/<int:id>/", guidance.OneRule.as_view()),
     path("memories/", guidance.Memories.as_view()),
     path("memories/<int:id>/", guidance.OneMemory.as_view()),
+    path("roles/", roles.Roles.as_view()),
+    path("roles/<str:name>/", roles.OneRole.as_view()),
+    path("roles/<str:name>/file/", roles.RoleFile.as_view()),
+    path("sources/", web.Sources.as_view()),
+    path("sources/<int:id>/", web.OneSource.as_view()),
     path("members/", projects.Members.as_view()),
     path("events/", events.ProjectEvents.as_view()),
     path("events/export/", audit.ProjectExport.as_view()),
@@ -90,6 +97,10 @@ version_1: list[URLPattern | URLResolver] = [
     path("site/events/", events.SiteEvents.as_view()),
     path("site/events/export/", audit.SiteExport.as_view()),
     path("site/events/verify/", audit.SiteVerdict.as_view()),
+    path("roles/", roles.Roles.as_view()),
+    path("roles/<str:name>/", roles.OneRole.as_view()),
+    path("roles/<str:name>/file/", roles.RoleFile.as_view()),
+    path("site/web/", web.Web.as_view()),
     path("sample/", sample.Sample.as_view()),
     path("schema/", schema),
 ]

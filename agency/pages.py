@@ -3,8 +3,19 @@ from typing import Any
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from projects.pages import accounts, files, git, history, testing, upkeep
-from runs.pages import audit, conversation, details, endpoints, home, live, run, schedules, usage
+from projects.pages import accounts, files, git, history, sources, testing, upkeep
+from runs.pages import (
+    audit,
+    conversation,
+    details,
+    endpoints,
+    home,
+    live,
+    roles,
+    run,
+    schedules,
+    usage,
+)
 
 _project = [
     path("", conversation.Conversation.as_view(), name="project"),
@@ -19,6 +30,8 @@ _project = [
     path("checks/proposed/", testing.ProposedCheck.as_view(), name="proposed-check"),
     path("environment/", testing.Environment.as_view(), name="environment"),
     path("rules/", upkeep.Rules.as_view(), name="rules"),
+    path("roles/", roles.Roles.as_view(), name="roles"),
+    path("sources/<int:source_id>/", sources.SourcePage.as_view(), name="source"),
     path("schedules/", schedules.Schedules.as_view(), name="schedules"),
     path("usage/", usage.Usage.as_view(), name="usage"),
     path("audit/", audit.ProjectAudit.as_view(), name="audit"),
@@ -42,6 +55,8 @@ urlpatterns = [
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("audit/", audit.SiteAudit.as_view(), name="site-audit"),
+    path("roles/", roles.Roles.as_view(), name="site-roles"),
+    path("web/", roles.Web.as_view(), name="site-web"),
     path("endpoints/", endpoints.Endpoints.as_view(), name="endpoints"),
     path("endpoints/new/", endpoints.EndpointForm.as_view(), name="new-endpoint"),
     path("endpoints/<int:endpoint_id>/", endpoints.EndpointForm.as_view(), name="endpoint"),

@@ -26,6 +26,7 @@ AGENCY_PYTHON_INDEX = web_address("AGENCY_PYTHON_INDEX")
 AGENCY_NPM_REGISTRY = web_address("AGENCY_NPM_REGISTRY")
 AGENCY_INSTALL_SECONDS = number("AGENCY_INSTALL_SECONDS", 600, least=0.1)
 AGENCY_PACKAGES_MB = number("AGENCY_PACKAGES_MB", 10_000, least=1)
+AGENCY_FETCH_SECONDS = number("AGENCY_FETCH_SECONDS", 30, least=0.1)
 AGENCY_SAMPLE_PAUSE = number("AGENCY_SAMPLE_PAUSE", 0.4)
 AGENCY_SANDBOX_SLOTS = int(number("AGENCY_SANDBOX_SLOTS", 0))
 AGENCY_WORKER_RUNS = int(number("AGENCY_WORKER_RUNS", 256, least=1))
@@ -63,6 +64,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # Above the limit on attachments, whose refusal is clearer.
 ROOT_URLCONF = "agency.urls"
 TEMPLATES = [
     {

@@ -3,11 +3,11 @@
 from urllib.parse import urldefrag
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from projects.documents import read_document
 from projects.errors import Refusal
-from projects.models import Source
+from projects.models import Project, Source
 from projects.text import storable
 from projects.workspace.store import FOLDER, LINK, File, Store
 
@@ -25,6 +25,10 @@ def plain_address(url: str) -> str:
         return storable(urldefrag(url.strip()).url.rstrip("/"))
     except ValueError:
         return storable(url.strip())
+
+
+def citable(project: Project) -> QuerySet[Source]:
+    return project.sources.exclude(kind=Source.Kind.SEARCH)
 
 
 def keep_page(

@@ -3,7 +3,7 @@
 from agency.terminal.addresses import command_for
 from agency.terminal.screen import Screen
 from projects.budget import USD
-from projects.text import shorten
+from projects.text import clip, shorten
 from projects.workspace.diff import FileDiff, diff
 from projects.workspace.store import Store
 from runs.bill import Bill, bill_of
@@ -12,6 +12,7 @@ from runs.models import Run
 from runs.protocol.proof import VERIFIED
 
 RECORDED = "Recorded sample: model-written replies are played back; the sandbox and gate are real."
+_SHOWN_TEXTS = 5
 _LISTED_FILES = 50
 _DIFF_TONES = {"+": "good", "-": "bad", "@": "detail"}
 
@@ -33,6 +34,7 @@ def show_run(screen: Screen, run: Run) -> None:
     elif run.succeeded:
         _show_result(screen, run)
     else:
+        screen.section("Provisional: not yet reviewed", [run.unreviewed], "attention")
         screen.section("Reason", [run.reason])
         _show_files(screen, run, "Draft, adopted" if run.adopted_by else "Draft, not accepted")
         if run.adopted_by:
@@ -84,6 +86,10 @@ def _show_result(screen: Screen, run: Run) -> None:
     recounted = (f"{check.command} now expects: {check.expect}" for check in proof.recounted)
     screen.section("Checks that count tests anew", recounted, "attention")
     screen.section("Reply", [run.reply])
+    store = Store(run.project_id)
+    for path in [] if proof.functions else proof.texts[:_SHOWN_TEXTS]:
+        text = (store.read(draft_of(run, store), path) or b"").decode("utf-8-sig", "replace")
+        screen.section(path, [clip(text.strip(), 6000)])
     if run.assurance:
         meaning = VERIFIED if run.assurance == "verified" else "A reviewer accepted the work."
         passed = (f"Passed: {shorten(check.command, 200)}" for check in proof.checks)
@@ -91,6 +97,10 @@ def _show_result(screen: Screen, run: Run) -> None:
     screen.section("Not proven", proof.not_proven, "attention")
     screen.section("Failed before this run, and still fails", proof.excused, "attention")
     screen.section("Flaky", proof.flaky, "attention")
+    screen.section("Facts", (f"[{n}] {fact}" for n, fact in enumerate(proof.facts, 1)))
+    screen.section("Links that no role saw", proof.unseen_links, "attention")
+    screen.section("Attachments", map(str, proof.attachments))
+    screen.section("Left to do", (todo.sentence for todo in proof.todos), "attention")
     _show_files(screen, run, "Changed files")
 
 

@@ -18,14 +18,18 @@ def read_json(request: Request) -> dict[str, Any]:
 
     DRF's `request.data` would take a chunked body for an empty one.
     """
+    return parse_object(request.read())
+
+
+def parse_object(text: bytes, name: str = "body") -> dict[str, Any]:
     try:
-        data = json.loads(request.read().strip() or b"{}", object_pairs_hook=_each_once)
+        data = json.loads(text.strip() or b"{}", object_pairs_hook=_each_once)
     except ValueError as error:
-        raise BadJSON(f"The body is not JSON: {error}.") from None
+        raise BadJSON(f"The {name} is not JSON: {error}.") from None
     except RecursionError:
         raise BadJSON(_TOO_DEEP) from None
     if not isinstance(data, dict):
-        raise BadJSON("The body must be a JSON object.")
+        raise BadJSON(f"The {name} must be a JSON object.")
     _check_depth(data)
     return data
 

@@ -13,12 +13,14 @@ from projects.api.bodies import download
 from projects.api.paging import PathPages
 from projects.api.schema import BYTES, operation
 from projects.api.serializers import FileSerializer, SavedFileSerializer
+from projects.documents.export import exported
 from projects.errors import Refusal
 from projects.operations.files import delete_file, put_file, read_file, tree_at
 from projects.workspace.paths import clean_path
 from projects.workspace.store import LINK, RUNNABLE, Store
 
 _REVISION = OpenApiParameter("revision", description="A commit, or its start. Default: the head.")
+AS = OpenApiParameter("as", description="`docx` for Markdown, or `xlsx` for CSV.")
 _KINDS = {RUNNABLE: "executable", LINK: "link"}
 
 
@@ -47,11 +49,12 @@ class Files(ProjectView):
 class OneFile(ProjectView):
     serializer_class = SavedFileSerializer
 
-    @operation("get_file", gives=BYTES, parameters=[_REVISION])
+    @operation("get_file", gives=BYTES, parameters=[_REVISION, AS])
     def get(self, request: Request, slug: str, path: str) -> HttpResponse:
         """A file's bytes. For a link, its target's name."""
         tree = tree_at(self.project, request.query_params.get("revision", ""))
-        return download(read_file(self.project, tree, path), path)
+        data = read_file(self.project, tree, path)
+        return download(*exported(data, path, request.query_params.get("as")))
 
     @operation("put_file", {"application/octet-stream": OpenApiTypes.BINARY}, SavedFileSerializer)
     def put(self, request: Request, slug: str, path: str) -> Response:

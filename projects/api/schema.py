@@ -29,6 +29,13 @@ class ErrorSerializer(serializers.Serializer[Any]):
 class Schema(AutoSchema):
     """Any operation can fail in the one error format."""
 
+    def get_operation(self, path: str, *args: Any, **kwargs: Any) -> Any:
+        """A view at two addresses needs two names for each operation."""
+        found = super().get_operation(path, *args, **kwargs)
+        if found and "{slug}" in path and hasattr(self.view, "serves_site_and_project"):
+            found["operationId"] = found["operationId"].replace("_", "_project_", 1)
+        return found
+
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         shape = {"schema": self.resolve_serializer(ErrorSerializer(), direction).ref}
         error = {"description": "`error.code` says why.", "content": {"application/json": shape}}

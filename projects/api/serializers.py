@@ -12,6 +12,7 @@ class NewProject(Input):
 
 
 class ProjectSettings(NewProject):
+    web_access = serializers.BooleanField(help_text="Whether roles may search and fetch.")
     approve_plan = serializers.BooleanField()
     approve_result = serializers.ChoiceField(Project.ResultApproval.choices)
     budget = BudgetField(help_text="For each run that is given none.")
@@ -32,7 +33,16 @@ class ProjectSerializer(Output):
 
     class Meta:
         model = Project
-        fields = ["slug", "name", "head", "approve_plan", "approve_result", "budget", "created_at"]
+        fields = [
+            "slug",
+            "name",
+            "head",
+            "approve_plan",
+            "approve_result",
+            "web_access",
+            "budget",
+            "created_at",
+        ]
 
 
 class RevisionSerializer(Output):

@@ -58,13 +58,19 @@ def update_project(
     name: str | None = None,
     approve_plan: bool | None = None,
     approve_result: str | None = None,
+    web_access: bool | None = None,
     budget: Budget | None = None,
 ) -> Project:
     if name is not None:
         name = checked_text(name, "name", 100).strip()
     if approve_result not in (None, *Project.ResultApproval.values):
         raise Refusal(f"approve_result is one of: {', '.join(Project.ResultApproval.values)}.")
-    given = {"name": name, "approve_plan": approve_plan, "approve_result": approve_result}
+    given = {
+        "name": name,
+        "approve_plan": approve_plan,
+        "approve_result": approve_result,
+        "web_access": web_access,
+    }
     fields = {field: value for field, value in given.items() if value is not None}
     with changing(actor, project, Level.OWNER) as project:
         if fields := {key: new for key, new in fields.items() if getattr(project, key) != new}:

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.html import format_html_join
 from django.utils.translation import gettext as _
 
+from projects.documents.export import exported
 from projects.errors import NotFound
 from projects.models import Revision
 from projects.operations.files import read_file, tree_at
@@ -52,7 +53,9 @@ class Files(ProjectPage):
 
     def get(self, request: HttpRequest) -> HttpResponse:
         if "raw" in request.GET:
-            return raw_file(self.path, read_file(self.project, self.tree(), self.path))
+            data = read_file(self.project, self.tree(), self.path)
+            data, name = exported(data, self.path, request.GET.get("as"))
+            return raw_file(name, data)
         return self.show()
 
     def context(self) -> Context:

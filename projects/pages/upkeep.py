@@ -76,6 +76,7 @@ class Settings(ProjectPage):
             self.project,
             name=self.field("name"),
             approve_plan="approve_plan" in self.typed,
+            web_access="web_access" in self.typed,
             approve_result=self.field("approve_result"),
             budget=parse_budget(self.field("budget")) if "budget" in self.typed else None,
         )

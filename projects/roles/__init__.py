@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from projects.errors import Refusal, checked_text
 
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]*$", max_length=50)]
+DEFAULT_REVIEW = "check_facts"
 _FILE = re.compile(r"\s*---[ \t]*\n(.*?\n)---[ \t]*(?:\n|$)(.*)", re.DOTALL)
 
 
@@ -57,6 +58,8 @@ def make_role(fields: dict[str, Any]) -> Role:
         raise Refusal(f"The role is not valid. {'; '.join(problems)}.") from None
     checked_text(role.prompt, "prompt", 20_000)
     checked_text(role.review_intent + role.endpoint + role.fallback, "role", 300, required=False)
+    if role.produces and not role.review_intent:
+        return role.model_copy(update={"review_intent": DEFAULT_REVIEW})
     return role
 
 
@@ -72,6 +75,13 @@ def parse_role(text: str) -> Role:
     if not isinstance(settings, dict):
         raise Refusal("The role's settings are lines of the form `name: value`.")
     return make_role({**settings, "prompt": match[2]})
+
+
+def read_role(data: bytes) -> Role:
+    try:
+        return parse_role(data.decode())
+    except UnicodeDecodeError:
+        raise Refusal("A role file is Markdown text, saved as UTF-8.") from None
 
 
 @cache

@@ -7,6 +7,7 @@ from django.db.models import Model
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from projects.documents.export import office_format
 from projects.pages import markup
 from projects.text import shorten
 
@@ -14,6 +15,7 @@ register = template.Library()
 register.filter(markup.markdown)
 register.filter(markup.ticks)
 register.filter(shorten)
+register.filter(office_format)
 
 _RING = "M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 1 0 0-12.5"
 _ICONS = {

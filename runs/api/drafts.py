@@ -7,10 +7,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.api.bodies import download
-from projects.api.files import listing
+from projects.api.files import AS, listing
 from projects.api.paging import PathPages
 from projects.api.schema import BYTES, operation
 from projects.api.serializers import FileSerializer
+from projects.documents.export import exported
 from projects.models import EMPTY_TREE
 from projects.operations.files import read_file
 from projects.workspace.diff import diff
@@ -32,11 +33,12 @@ class DraftFiles(RunView):
 
 
 class DraftFile(RunView):
-    @operation("get_draft_file", gives=BYTES)
+    @operation("get_draft_file", gives=BYTES, parameters=[AS])
     def get(self, request: Request, id: UUID, path: str) -> HttpResponse:
         """A file's bytes, as the run has left it."""
         tree = draft_of(self.run, Store(self.run.project_id)) or EMPTY_TREE
-        return download(read_file(self.run.project, tree, path), path)
+        data = read_file(self.run.project, tree, path)
+        return download(*exported(data, path, request.query_params.get("as")))
 
 
 class Diff(RunView):

@@ -22,6 +22,7 @@ class EnvelopeSerializer(Output):
     payload = serializers.DictField()
     provenance = serializers.ListField(child=serializers.CharField())
     handoff_summary = serializers.CharField(source="handoff", allow_null=True)
+    helps = serializers.SerializerMethodField(help_text="The envelope that asked it for help.")
     result = serializers.SerializerMethodField(help_text="The closing call's arguments.")
 
     class Meta:
@@ -29,7 +30,7 @@ class EnvelopeSerializer(Output):
         fields = [
             *("id", "task_id", "attempt", "sender", "to", "intent", "payload", "provenance"),
             *("deadline", "handoff_summary", "status", "closed_with", "result"),
-            *("created_at", "ended_at"),
+            *("helps", "created_at", "ended_at"),
         ]
 
     def get_fields(self) -> Fields:
@@ -37,6 +38,9 @@ class EnvelopeSerializer(Output):
         fields = super().get_fields()
         fields["sender"].source = "sender"
         return {"from" if name == "sender" else name: field for name, field in fields.items()}
+
+    def get_helps(self, envelope: Envelope) -> int | None:
+        return int(envelope.helps.partition(".")[0]) if envelope.helps else None
 
     def get_result(self, envelope: Envelope) -> dict[str, Any] | None:
         return envelope.result or None

@@ -38,6 +38,12 @@ class NewRun(Input):
     intent = Text(required=False, allow_null=True, help_text="Skips the scheduler.")
     payload = serializers.DictField(required=False, allow_null=True, help_text="For the roles.")
     budget = BudgetField(required=False, allow_null=True, help_text="By default, the project's.")
+    attachments = serializers.ListField(
+        child=Text(), required=False, help_text="Files that are already under `inputs/`."
+    )
+    schema = serializers.DictField(
+        required=False, allow_null=True, help_text="A JSON Schema for the delivered data."
+    )
     unattended = serializers.BooleanField(required=False, help_text="Never wait for a person.")
     continues = serializers.UUIDField(
         required=False, allow_null=True, help_text="A failed or cancelled run to carry on from."
@@ -45,6 +51,11 @@ class NewRun(Input):
     metadata = serializers.DictField(
         required=False, allow_null=True, help_text="Yours. It is returned, and no role sees it."
     )
+
+
+class NewRunWithFiles(Input):
+    run = Text(help_text="The run's fields, as JSON.")
+    attachments = serializers.ListField(child=serializers.FileField(), required=False)
 
 
 class NewSchedule(Input):

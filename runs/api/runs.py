@@ -3,16 +3,20 @@
 from typing import Any
 from uuid import UUID
 
+from django.core.exceptions import SuspiciousOperation
+from django.http.multipartparser import MultiPartParserError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.api.base import ProjectView, View
+from projects.api.bodies import parse_object
 from projects.api.schema import operation
 from projects.api.serializers import Words
 from projects.errors import NotFound, Refusal
-from runs.api.inputs import NewRun
+from runs.api.inputs import NewRun, NewRunWithFiles
 from runs.api.serializers import MessageSerializer, RunDetailSerializer, RunSerializer
 from runs.models import Run
+from runs.operations.attachments import Upload, uploaded
 from runs.operations.control import adopt_draft, approve_run, cancel_run, get_run, send_message
 from runs.operations.start import start_run
 
@@ -38,16 +42,34 @@ class Runs(ProjectView):
         runs = self.project.runs.select_related("endpoint").prefetch_related("tasks")
         return self.page(runs.defer("inputs", "earlier").order_by("-number"))
 
-    @operation("start_run", NewRun, RunDetailSerializer, 201)
+    @operation(
+        "start_run",
+        {"application/json": NewRun, "multipart/form-data": NewRunWithFiles},
+        RunDetailSerializer,
+        201,
+    )
     def post(self, request: Request, slug: str) -> Response:
         """Start a run. It is queued while the project has another."""
-        fields = self.body(NewRun)
+        multipart = request.content_type.startswith("multipart/form-data")
+        fields, files = _form(request) if multipart else (self.body(NewRun), [])
+        fields["attachments"] = [*((name, None) for name in fields.get("attachments", ())), *files]
         if earlier := fields.get("continues"):
             try:
                 fields["continues"] = get_run(self.actor, earlier)
             except NotFound:
                 raise Refusal("The run named in `continues` does not exist.") from None
         return self.one(start_run(self.actor, self.project, **fields), 201)
+
+
+def _form(request: Request) -> tuple[dict[str, Any], list[Upload]]:
+    try:
+        texts, files = request._request.POST, request._request.FILES
+    except (MultiPartParserError, SuspiciousOperation) as error:
+        raise Refusal(f"The form cannot be read: {error}") from None
+    if list(texts) != ["run"] or set(files) - {"attachments"}:
+        raise Refusal("The form takes the field `run`, as JSON, and files named `attachments`.")
+    fields = NewRun().run_validation(parse_object(str(texts["run"]).encode(), "field `run`"))
+    return dict(fields), uploaded(files.getlist("attachments"))
 
 
 class OneRun(RunView):

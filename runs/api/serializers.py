@@ -89,6 +89,10 @@ class RunSerializer(Output):
     assurance = serializers.ChoiceField(["verified", "reviewed"], allow_null=True)
     not_proven = _strings(source="proven.not_proven")
     warnings = _strings(source="proven.warnings")
+    provisional = serializers.CharField(
+        source="unreviewed", allow_null=True, help_text="The draft's summary, not yet reviewed."
+    )
+    attachments = _strings()
     proof = serializers.SerializerMethodField()
     budget = ShownBudget()
     bill = serializers.SerializerMethodField()
@@ -103,6 +107,7 @@ class RunSerializer(Output):
             *("id", "number", "project", "author", "request", "checks", "intent", "unattended"),
             *("continues", "schedule", "metadata", "status", "waiting_for", "question"),
             *("assurance", "not_proven", "reason_code", "reason", "warnings", "reply", "revision"),
+            *("provisional", "attachments"),
             *("budget", "bill", "proof", "tasks", "recorded", "adopted_by", "url"),
             *("upstream_warning", "created_at", "started_at", "ended_at"),
         ]

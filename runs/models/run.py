@@ -119,6 +119,11 @@ class Run(Budgeted, Covered):
         return self.status not in self.UNFINISHED
 
     @property
+    def unreviewed(self) -> str:
+        """The provisional result, until a final one replaces it."""
+        return "" if self.ended or self.waiting_for == self.WaitingFor.RESULT else self.provisional
+
+    @property
     def succeeded(self) -> bool:
         return self.status in (self.Status.DELIVERED, self.Status.ANSWERED)
 

@@ -1,6 +1,8 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import PurePosixPath
+
+from django.core.files.uploadedfile import UploadedFile
 
 from projects.access import Actor
 from projects.errors import Refusal
@@ -12,6 +14,10 @@ from projects.workspace.store import FOLDER, LINK, Content, Store
 
 MAX_ATTACHMENTS = 200
 Upload = tuple[str, bytes | None]  # With no bytes, the path of a file that is already in inputs/.
+
+
+def uploaded(files: Iterable[UploadedFile]) -> list[Upload]:
+    return [(file.name or "", file.read()) for file in files]
 
 
 def attach(project: Project, actor: Actor, uploads: Sequence[Upload]) -> list[str]:

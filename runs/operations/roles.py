@@ -1,16 +1,17 @@
 """Adding and changing roles: for the site if `project` is None, or else for that project."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import transaction
 
-from projects.access import Actor, Level, changing, require_administrator
+from projects.access import Actor, Level, changing, require, require_administrator
 from projects.errors import Conflict, NotFound, Refusal
 from projects.events import record, record_site
 from projects.models import Project, Site, StoredRole
-from projects.roles import Role
-from projects.roles.registry import registry
+from projects.roles import Role, make_role
+from projects.roles.registry import Listed, listing, registry
 from runs.models import Endpoint
 from runs.protocol.payload import OPTIONAL_FIELDS, REQUIRED_FIELDS
 from runs.protocol.routing import PLANNING, route
@@ -18,6 +19,31 @@ from runs.tools import TOOLS
 
 MAX_ROLES = 100
 _RESERVED = ("user", "gate", "agency", "terminal")
+
+
+def visible_roles(actor: Actor, project: Project | None) -> dict[str, Listed]:
+    if project:
+        require(actor, project, Level.VIEWER)
+    else:
+        require_administrator(actor)
+    return dict(sorted(listing(project).items()))
+
+
+def get_role(actor: Actor, project: Project | None, name: str) -> Listed:
+    if found := visible_roles(actor, project).get(name):
+        return found
+    raise NotFound("There is no such role.")
+
+
+def change_role(
+    actor: Actor, project: Project | None, name: str, fields: Mapping[str, Any]
+) -> Role:
+    """Change the fields that are given, and keep the rest."""
+    with _editing(actor, project):
+        role = make_role({**get_role(actor, project, name).role.model_dump(), **fields})
+        if role.name != name:
+            raise Refusal("A role cannot be renamed. Add it under the new name, and delete this.")
+        return save_role(actor, project, role)
 
 
 def save_role(actor: Actor, project: Project | None, role: Role) -> Role:
@@ -36,6 +62,7 @@ def save_role(actor: Actor, project: Project | None, role: Role) -> Role:
 def delete_role(actor: Actor, project: Project | None, name: str) -> None:
     """An edited role goes back to the site's version, or the built-in one."""
     with _editing(actor, project):
+        get_role(actor, project, name)
         if not StoredRole.objects.filter(project=project, name=name).delete()[0]:
             raise NotFound(f"No role named {name!r} was added or edited here.")
         _record(actor, project, "role.removed", name=name)

@@ -6,14 +6,18 @@ from typing import Any
 from django.db.models import QuerySet
 
 from projects.access import Actor, get_project
+from projects.api.bodies import parse_object
 from projects.budget import parse_budget
 from projects.models import Project
 from projects.pages.base import Context, ProjectPage, Window, number, project_context
+from projects.roles.registry import registry
 from runs.models import Run
+from runs.operations.attachments import uploaded
 from runs.operations.start import start_run
 from runs.pages.home import missing_endpoint
 from runs.pages.live import Feed, Part
 from runs.pages.scene import lines_of, waiting_run
+from runs.protocol.routing import intents
 
 
 class Conversation(ProjectPage):
@@ -24,6 +28,7 @@ class Conversation(ProjectPage):
         turns = Window(_runs(self.project), self.request.GET, 20, "number")
         return super().context() | {
             "turns": turns,
+            "intents": sorted((r.name, i) for i, r in intents(registry(self.project)).items()),
             "waiting": waiting_run(self.project),
             "now": _now(self.project),
             "no_endpoint": missing_endpoint(),
@@ -33,7 +38,16 @@ class Conversation(ProjectPage):
         commands = filter(str.strip, self.field("checks").split("\n"))
         checks = [{"command": command} for command in commands]
         budget = parse_budget(self.field("budget")) if self.field("budget").strip() else None
-        run = start_run(self.actor, self.project, self.field("text"), checks=checks, budget=budget)
+        run = start_run(
+            self.actor,
+            self.project,
+            self.field("text"),
+            checks=checks,
+            budget=budget,
+            intent=self.field("intent"),
+            attachments=uploaded(self.request.FILES.getlist("attachments")),
+            schema=parse_object(self.field("schema").encode(), "schema"),
+        )
         return run.get_absolute_url()
 
 

@@ -12,6 +12,7 @@ from projects.workspace.store import Store
 from runs.bill import Bill, bill_of
 from runs.drafts import draft_of
 from runs.models import Envelope, Evidence, Run, Task
+from runs.pages.texts import ShownText, shown_texts
 from runs.progress import Line, describe
 from runs.protocol.proof import Proof
 
@@ -101,6 +102,11 @@ class Scene:
     @cached_property
     def changes(self) -> list[ShownDiff]:
         return shown_changes(self.store, self.run.base, self.draft)
+
+    @cached_property
+    def texts(self) -> list[ShownText]:
+        """Beside code, a README is not the result."""
+        return [] if self.proof.functions else shown_texts(self.store, self.run.base, self.draft)
 
     @cached_property
     def evidence(self) -> dict[str, list[Evidence]]:

@@ -53,6 +53,12 @@ class Todo(BaseModel):
     intent: str
     note: str = ""
 
+    @property
+    def sentence(self) -> str:
+        cycle = self.warning == "cycle_warning"
+        why = "it would repeat a role, or make the chain too long" if cycle else "no role can do it"
+        return f"{self.intent} was not done, since {why} ({self.warning}). {self.note}".strip()
+
 
 class Proof(BaseModel):
     not_proven: list[str] = []  # Work is verified exactly when this is empty.
@@ -88,4 +94,19 @@ def combine(proofs: Sequence[Proof]) -> Proof:
         items = [item for proof in proofs for item in getattr(proof, name)]
         once = {item.command if isinstance(item, Check) else str(item): item for item in items}
         setattr(whole, name, list(once.values()))
+    return whole
+
+
+def in_turn(proofs: Sequence[Proof]) -> Proof:
+    """The proofs of tasks as they were accepted. A task can retire an earlier one's check."""
+    whole = Proof()
+    for proof in proofs:
+        gone = set(proof.retired) - {check.command for check in proof.checks}
+        whole.not_proven += [
+            f"`{check.command}` tested a task of this run, and a later task retired it."
+            for check in whole.checks
+            if check.command in gone
+        ]
+        whole.checks = [check for check in whole.checks if check.command not in gone]
+        whole = combine([whole, proof])
     return whole

@@ -6,12 +6,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from urllib.parse import unquote, urljoin
 
+from django.conf import settings
+
 from projects.addresses import checked_url, resolve
 from projects.documents.isolation import isolated
 from projects.errors import Refusal
 from runs.web.transfer import HEADERS, body, line, status, within
 
-SECONDS = 30.0
 MOST_REDIRECTS = 5
 _ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
 
@@ -26,7 +27,7 @@ class Page:
 
 async def fetch(url: str, allowed: Collection[str], *, seconds: float | None = None) -> Page:
     """The main text at `url`. `seconds` covers the redirects, the download and the parsing."""
-    seconds = SECONDS if seconds is None else seconds
+    seconds = settings.AGENCY_FETCH_SECONDS if seconds is None else seconds
     deadline = time.monotonic() + seconds
     async with within(seconds, "The request"):
         url, content_type, data = await _download(url, allowed)

@@ -49,7 +49,7 @@ def test_every_operation_turns_away_strangers_outsiders_and_viewers_who_write(
                 turned = stranger.request(method, url, json=body)
                 assert refusal(turned) == (401, "unauthenticated"), url
                 assert turned.headers["WWW-Authenticate"].startswith("Bearer")
-                if "/endpoints/" in template:
+                if "/endpoints/" in template or template.startswith("/api/v1/roles/"):
                     assert refusal(viewer.request(method, url, json=body)) == (403, "forbidden")
                     continue
                 if "{" not in template:

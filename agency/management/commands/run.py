@@ -17,6 +17,7 @@ from projects.access import TERMINAL
 from projects.budget import parse_budget
 from projects.errors import Refusal
 from projects.operations.projects import find_or_create_project
+from projects.workspace.paths import MAX_FILE_BYTES, check_size
 from runs.operations.endpoints import default_endpoint
 from runs.operations.environment import endpoint_from_environment
 from runs.operations.start import start_run
@@ -53,6 +54,18 @@ class Command(DatabaseCommand):
             metavar="AMOUNT",
             help="the most to spend, such as 500k (tokens) or 5usd (default: the project's)",
         )
+        parser.add_argument(
+            "--attach",
+            metavar="FILE",
+            action="append",
+            type=Path,
+            default=[],
+            help="a file for the roles to read; may be repeated",
+        )
+        parser.add_argument(
+            "--schema", metavar="FILE", type=Path, help="a JSON Schema that the data must fit"
+        )
+        parser.add_argument("--intent", default="", help="skip the scheduler, as in draft_email")
         add_report_options(parser)
 
     def handle(
@@ -63,6 +76,9 @@ class Command(DatabaseCommand):
         checks: list[str],
         earlier: int | None,
         budget: str | None,
+        attach: list[Path],
+        schema: Path | None,
+        intent: str,
         folder: Path | None,
         as_json: bool,
         **options: Any,
@@ -71,6 +87,8 @@ class Command(DatabaseCommand):
             raise Refusal('Say what you want: agency run PROJECT "REQUEST"')
         request = text_or_input(request or "")
         continues = None if earlier is None else find_run(project, earlier)
+        attachments = [(file.name, _read(file)) for file in attach]
+        shape = _schema(schema) if schema else None
         warn_of_half_endpoint()
         endpoint = endpoint_from_environment() or default_endpoint()
         with Follower() as follower:
@@ -83,6 +101,9 @@ class Command(DatabaseCommand):
                     budget=None if budget is None else parse_budget(budget),
                     unattended=not at_terminal(),
                     continues=continues,
+                    intent=intent,
+                    attachments=attachments,
+                    schema=shape,
                     endpoint=endpoint,
                 )
             try:
@@ -94,3 +115,19 @@ class Command(DatabaseCommand):
                 raise
         report(run, folder=folder, as_json=as_json)
         sys.exit(0 if run.succeeded else 1)
+
+
+def _read(file: Path) -> bytes:
+    try:
+        with file.open("rb") as opened:
+            data = opened.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise Refusal(f"Cannot read {file}: {error.strerror}.") from None
+    check_size(str(file), len(data))
+    return data
+
+
+def _schema(file: Path) -> dict[str, Any]:
+    from projects.api.bodies import parse_object  # The REST framework is slow to import.
+
+    return parse_object(_read(file), "schema")

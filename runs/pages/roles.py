@@ -1,0 +1,95 @@
+"""The registry and the web settings. A role is edited as the file that it exports to."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from projects.access import Level, get_project, may, require_administrator
+from projects.api.bodies import download
+from projects.errors import Refusal
+from projects.models import Project, Site
+from projects.pages.base import Context, Page, project_context
+from projects.roles import Role, built_in, parse_role, read_role
+from projects.roles.registry import listing
+from runs.models import Endpoint
+from runs.operations import roles
+from runs.operations.web import set_allowed_hosts, set_search
+from runs.tools import TOOLS
+
+EXAMPLE = Role(
+    name="translator",
+    capabilities=("translate_text",),
+    review_intent="check_facts",
+    tools=("read_file", "search_files", "ask_user", "give_up", "write_file", "deliver"),
+    prompt="You are the translator. Write the translation as a file, then call deliver.",
+)
+
+
+class Roles(Page):
+    template = "runs/roles.html"
+    project: Project | None = None
+
+    def load(self) -> None:
+        if "slug" in self.kwargs:
+            self.project = get_project(self.actor, self.kwargs["slug"])
+        self.roles = roles.visible_roles(self.actor, self.project)
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        if name := request.GET.get("export"):
+            role = roles.get_role(self.actor, self.project, name).role
+            return download(role.as_file().encode(), f"{name}.md")
+        return self.show()
+
+    def context(self) -> Context:
+        project = self.project
+        beneath = listing(None) if project else {role.name for role in built_in()}
+        return (project_context(self.actor, project) if project else {}) | {
+            "tab": "roles",
+            "frame": "projects/project.html" if project else "base.html",
+            "scope": "project" if project else "site",
+            "can_change": project is None or may(self.actor, project, Level.OWNER),
+            "roles": self.roles.values(),
+            "beneath": beneath,
+            "example": EXAMPLE.as_file(),
+            "tools": TOOLS,
+            "endpoints": list(Endpoint.usable().order_by("name").values_list("name", flat=True)),
+        }
+
+    def do_save(self) -> None:
+        self._save(parse_role(self.field("text")))
+
+    def do_import(self) -> None:
+        if not (files := self.request.FILES.getlist("file")):
+            raise Refusal(_("Choose a role's Markdown file."))
+        self._save(read_role(files[0].read()))
+
+    def do_delete(self) -> None:
+        roles.delete_role(self.actor, self.project, self.field("role"))
+
+    def _save(self, role: Role) -> None:
+        roles.save_role(self.actor, self.project, role)
+        messages.success(self.request, _("Saved. The next run can use the %s.") % role.name)
+
+
+class Web(Page):
+    template = "runs/web.html"
+
+    def load(self) -> None:
+        require_administrator(self.actor)
+
+    def context(self) -> Context:
+        site = Site.objects.get()
+        hosts = "\n".join(site.allowed_hosts)
+        form = {"provider": site.search_provider, "url": site.search_url, "hosts": hosts}
+        return {"form": form | self.typed, "has_key": bool(site.sealed_search_key)}
+
+    def do_search(self) -> None:
+        site, provider, url = Site.objects.get(), self.field("provider"), self.field("url")
+        if provider != site.search_provider and url == site.search_url:
+            url = ""  # The other service's address, left in the form, must not get the new key.
+        set_search(self.actor, provider, url, self.field("key"))
+        messages.success(self.request, _("The search service is saved."))
+
+    def do_hosts(self) -> None:
+        set_allowed_hosts(self.actor, self.field("hosts").split())
+        messages.success(self.request, _("The hosts are saved."))

@@ -1,0 +1,182 @@
+"""Roles, web settings, attachments and results, through the pages, the API and the terminal."""
+
+import json
+import re
+from html import unescape
+from io import BytesIO
+
+import docx
+import openpyxl
+
+from tests.runs.engine.test_research import HARBOUR, RESEARCH_THEN_WRITE, fact, fetch
+from tests.support.browser import Visitor, add_member
+from tests.support.model import Held
+from tests.support.replies import calls, delivers, passes
+from tests.support.site import Site, agency, environment, ok
+from tests.support.web import SCAN, pdf
+
+TRANSLATOR = {
+    "name": "translator",
+    "capabilities": ["translate_text"],
+    "prompt": "You are the translator.",
+    "tools": ["write_file", "deliver"],
+}
+
+
+def test_a_translator_added_through_the_api_does_the_next_request(new_api, api, project, model):
+    admin = new_api(admin=True)
+    assert api.post("roles/", json=TRANSLATOR).status_code == api.get("roles/").status_code == 403
+    assert ok(admin.post("roles/", json=TRANSLATOR)).json()["review_intent"] == "check_facts"
+    try:
+        tasks = [
+            {"id": 1, "intent": "translate_text", "goal": "Translate."},
+            {"id": 2, "intent": "check_facts", "goal": "Check.", "reviews": 1},
+        ]
+        model.script(
+            scheduler=[calls("plan", tasks=tasks)],
+            translator=[delivers({"de.md": "Hallo"})],
+            reviewer=[passes()],
+        )
+        assert project.run("Hello, in German.")["status"] == "delivered"
+        assert "translate_text" in model.asked("scheduler")[0].text
+        assert project.read("de.md") == b"Hallo"
+        file = ok(admin.get("roles/translator/file/")).content
+    finally:
+        ok(admin.delete("roles/translator/"))
+
+    own = f"{project.path}roles/translator/"
+    assert ok(api.put(f"{own}file/", content=file)).json()["origin"] == "project"
+    changed = ok(api.patch(own, json={"priority": 3})).json()
+    assert (changed["priority"], changed["prompt"]) == (3, TRANSLATOR["prompt"])
+    assert "no endpoint named" in api.patch(own, json={"endpoint": "gone"}).text
+    assert "renamed" in api.patch(own, json={"name": "other"}).text
+    assert admin.get(own).status_code == 404
+    assert "translator" in [role["name"] for role in project.list("roles")]
+
+
+def test_a_role_is_edited_and_reset_on_its_page(site, api, new_api, project):
+    owner, tab = Visitor(site, api.username), f"/projects/{project.slug}/roles/"
+    file = owner.get(f"{tab}?export=writer").text
+    refused = owner.post(tab, "save", role="writer", text=file.replace("recall", "fly"))
+    assert refused.status_code == 400 and "search_files, fly" in refused.text
+    owner.submit(tab, "save", role="writer", text=f"{file}Rhyme.")
+    viewer = Visitor(site, name := new_api().username)
+    assert viewer.get(tab).status_code == 404 and viewer.get("/roles/").status_code == 403
+    add_member(project, name, "editor")
+    assert "Rhyme." in viewer.read(tab)
+    assert viewer.post(tab, "delete", role="writer").status_code == 403
+    owner.submit(tab, "delete", role="writer")
+    assert "Rhyme." not in owner.read(tab)
+
+
+def test_web_settings_never_show_the_key(site, api, new_api, project, web):
+    admin = new_api(admin=True)
+    page = Visitor(site, admin.username)
+    page.submit("/web/", "search", provider="searxng", url=web.url(), key="hush-hush")
+    shown = ok(admin.patch("site/web/", json={"allowed_hosts": ["Wiki.internal"]}))
+    assert shown.json()["has_search_key"] and shown.json()["allowed_hosts"] == ["wiki.internal"]
+    assert "hush-hush" not in shown.text + page.get("/web/").text
+    assert "translator" in page.read("/roles/")
+    assert api.get("site/web/").status_code == 403
+    assert Visitor(site, api.username).get("/web/").status_code == 403
+    assert ok(api.patch(project.path, json={"web_access": False})).json()["web_access"] is False
+
+
+def test_a_digest_is_provisional_and_then_final_with_footnotes(site, api, project, model, web):
+    moved, review = web.url("/moved"), Held(passes())
+    model.script(
+        scheduler=[RESEARCH_THEN_WRITE],
+        researcher=[
+            calls("search_web", query="news")
+            + fetch(moved)
+            + calls("run", command="echo R$((6*7))"),
+            delivers({}, facts=[fact(moved)]),
+        ],
+        writer=[
+            calls("run", command="echo W$((6*7))"),
+            delivers({"digest.md": f"# Ships\n\n{web.url('/made-up')}\n"}, "A first digest."),
+        ],
+        reviewer=[calls("run", command="echo V$((6*7))"), passes(), review],
+    )
+    run, owner = project.start("The news."), Visitor(site, api.username)
+    page = f"/runs/{run['id']}/"
+    review.wait()
+    assert ok(api.get(f"runs/{run['id']}/")).json()["provisional"] == "A first digest."
+    for address in (page, f"/projects/{project.slug}/"):
+        assert "not yet reviewed" in owner.read(address)
+    word = ok(api.get(f"runs/{run['id']}/files/digest.md?as=docx")).content
+    assert docx.Document(BytesIO(word)).paragraphs[0].text == "Ships"
+    review.release()
+
+    run, html = project.wait(run), owner.get(page).text
+    assert run["provisional"] is None and "not yet reviewed" not in html
+    assert "<h1>Ships</h1>" in html and "Links that no role saw" in html
+    footnote = unescape(re.search(r'href="([^"]*/sources/[^"#]*)', html)[1])
+    assert f'<mark id="passage">{HARBOUR[:-1]}' in owner.get(footnote).text
+    [cited], [source] = run["proof"]["facts"], project.list("sources")
+    text = ok(api.get(f"{project.path}sources/{source['id']}/")).json()["text"]
+    assert text[cited["start"] :].startswith(cited["quote"])
+
+    outputs = {"R42": "researcher", "The council discussed": "researcher", "18,000": "researcher"}
+    for output, role in (outputs | {"W42": "writer", "V42": "reviewer"}).items():
+        assert {request.role for request in model.requests if output in request.text} == {role}
+
+
+def test_attachments_and_a_schema_arrive_with_a_request(site, api, project, model):
+    model.script(
+        researcher=[
+            delivers({"out.json": "[]", "out.csv": "a\n=1+1\n"}),
+            delivers({"b.json": "[]"}),
+        ],
+        reviewer=[passes()] * 2,
+    )
+    fields = {"request": "Extract.", "intent": "extract_facts", "schema": {"type": "array"}}
+    files = [("attachments", ("scan.pdf", pdf(SCAN))), ("attachments", ("b.txt", b"b " * 2**20))]
+    runs, owner = f"{project.path}runs/", Visitor(site, api.username)
+    run = project.wait(ok(api.post(runs, data={"run": json.dumps(fields)}, files=files)).json())
+    assert run["attachments"] == ["inputs/scan.pdf", "inputs/b.txt"]
+    assert "unreadable" in owner.read(f"/runs/{run['id']}/")
+    sheet = owner.get(f"/projects/{project.slug}/files/out.csv?raw&as=xlsx").content
+    assert openpyxl.load_workbook(BytesIO(sheet)).active["A2"].data_type == "s"
+    assert api.get(f"{project.path}files/out.json?as=xlsx").status_code == 400
+    assert "no file inputs/c" in api.post(runs, json=fields | {"attachments": ["c"]}).text
+    assert "field `run`" in api.post(runs, data={"request": "Hi"}, files=files[:1]).text
+
+    box = f"/projects/{project.slug}/"
+    assert "schema is not JSON" in owner.post(box, "request", text="Hi", schema="{").text
+    form = {
+        "csrfmiddlewaretoken": "t" * 32,
+        "do": "request",
+        "text": "Hi",
+        "intent": "extract_facts",
+    }
+    sent = owner._send("POST", box, data=form, files=files[1:])
+    again = project.wait({"id": sent.headers["Location"].split("/")[2]})
+    assert (again["status"], again["attachments"]) == ("delivered", ["inputs/b.txt"])
+    for address in (box, "/sign-in/", f"/api/v1/{runs}"):
+        assert Visitor(site)._send("POST", address, files=files).status_code == 413
+    assert Visitor(site)._send("POST", box, content=iter([b"b" * 2**21])).status_code == 413
+
+
+def test_the_terminal_gets_past_a_dead_link_a_slow_page_and_a_redirect(tmp_path, model, web):
+    """In a site of its own, since every worker of a site shares the time limit."""
+    env = environment(tmp_path / "home", AGENCY_FETCH_SECONDS="5", **model.environment)
+    (notes := tmp_path / "notes.txt").write_text("Mind the harbour.")
+    (schema := tmp_path / "schema.json").write_text('{"type": "array"}')
+    moved = web.url("/moved")
+    model.script(
+        researcher=[
+            fetch(web.url("/dead")) + fetch(web.url("/slow")) + fetch(moved),
+            delivers({"news.json": "[]", "news.md": "Ships are back."}, facts=[fact(moved)]),
+        ],
+        reviewer=[passes()],
+    )
+    with Site(env) as own, own.client(own.command("token", "ada", "--admin").stdout.strip()) as api:
+        ok(api.patch("site/web/", json={"allowed_hosts": web.allowed}))
+        options = ["--attach", notes, "--schema", schema, "--intent", "search_sources"]
+        done = agency(env, "run", "news", "The news.", *options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    dead, slow, page = model.asked("researcher")[1].results
+    assert "404" in dead and "timed out after 5 seconds" in slow and HARBOUR in page
+    for shown in ("Ships are back.", "[1] The harbour is open.", "inputs/notes.txt: not read"):
+        assert shown in done.stdout
