@@ -10,6 +10,7 @@ import stat
 import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from uuid import uuid4
 
 from projects.errors import Refusal
 from projects.models import EMPTY_TREE
@@ -20,6 +21,8 @@ from projects.workspace.store import LINK, PLAIN, RUNNABLE, Content, File, Store
 Stamp = tuple[int, int, int, int]
 # Longer than a tick of the kernel's clock, so that any later write gives a file another time.
 _BACKDATE_NS = 50_000_000
+# Folders below this depth are moved up to be removed, before their paths get too long to use.
+_DEEPEST = 8
 
 
 class Checkout:
@@ -181,6 +184,8 @@ def remove(target: Path) -> None:
     pending = [target]
     while pending:
         _unlock(folder := pending.pop())
+        if len(folder.parts) > len(target.parts) + _DEEPEST:
+            folder = folder.rename(target / uuid4().hex)
         pending += [Path(e.path) for e in os.scandir(folder) if e.is_dir(follow_symlinks=False)]
     shutil.rmtree(target)
 

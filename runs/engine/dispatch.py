@@ -9,6 +9,7 @@ from typing import NamedTuple
 from projects.access import ENGINE
 from projects.events import record
 from projects.roles import Role
+from projects.text import storable
 from runs.bridge import bridge
 from runs.engine.journal import Journal
 from runs.engine.prompt import build_prompt
@@ -72,6 +73,7 @@ def payload_for(run: Run, **parts: str) -> Payload:
     """The parts that every envelope of this run has, and the given ones."""
     inputs = json.dumps(run.inputs, ensure_ascii=False) if run.inputs else ""
     parts = {"attachments": "\n".join(run.attachments), **parts}
+    parts = {name: storable(text) for name, text in parts.items()}  # A diff can hold a NUL.
     return Payload(earlier=run.earlier, request=run.request, inputs=inputs, **parts)
 
 

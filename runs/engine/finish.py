@@ -13,7 +13,7 @@ from runs.gate.gate import open_gate
 from runs.gate.standing import keep_checks
 from runs.models import Run, Task
 from runs.protocol.endings import Reason, Rejected
-from runs.protocol.proof import Proof, combine
+from runs.protocol.proof import Proof, in_turn
 from runs.pushes import push_result
 from runs.stretch import Stretch
 
@@ -27,7 +27,7 @@ async def conclude(stretch: Stretch, plan: list[Task]) -> None:
         producing = sorted((t for t in plan if t.produces), key=lambda t: str(t.accepted_at))
         try:
             async with open_gate(stretch, last) as gate:
-                proof = await gate.judge_whole(combine([Proof(**t.proof) for t in producing]))
+                proof = await gate.judge_whole(in_turn([Proof(**t.proof) for t in producing]))
         except Rejected as rejection:
             await stretch.write(transitions.send_back, run, last, rejection)
             return
@@ -37,9 +37,15 @@ async def conclude(stretch: Stretch, plan: list[Task]) -> None:
 
 def _has_news(run: Run) -> bool:
     """Whether the person has said something that no role has seen."""
-    if run.continues_id and not run.envelopes.exists():
-        return not Run.objects.filter(pk=run.continues_id, request=run.request).exists()
-    return lifecycle.has_unheard_message(run)
+    while not lifecycle.has_unheard_message(run):
+        if (earlier := run.continues) is None or run.envelopes.exists():
+            return False
+        if any(
+            getattr(run, n) != getattr(earlier, n) for n in ("request", "inputs", "attachments")
+        ):
+            break
+        run = earlier
+    return True
 
 
 def _end(project: Project, run: Run, plan: list[Task], proof: Proof | None) -> bool:

@@ -7,6 +7,7 @@ from projects.roles import Role
 from runs import lifecycle
 from runs.engine.dispatch import Order, Place, dispatch, payload_for
 from runs.models import Run, Task
+from runs.protocol.endings import Failed, Reason
 from runs.protocol.payload import Payload
 from runs.protocol.plan import direct_plan, prerequisites
 from runs.protocol.results import Answer, Plan
@@ -18,6 +19,8 @@ from runs.tools.closing import Respond
 async def make_plan(stretch: Stretch) -> None:
     run = stretch.run
     if run.intent and not run.plans:
+        if run.intent not in intents(stretch.registry):
+            raise Failed(Reason.ROLE_FAILED, f"No role has the intent {run.intent!r} any longer.")
         await stretch.write(_save, run, direct_plan(run.intent, stretch.registry), stretch.registry)
         return
 

@@ -6,7 +6,7 @@ from projects.access import ENGINE, Actor
 from projects.audit.rows import ActorType
 from projects.events import record
 from projects.models import Project
-from projects.text import clip, shorten
+from projects.text import clip, shorten, storable
 from runs.lifecycle import fail, update
 from runs.models import Run, Task
 from runs.protocol.endings import Reason, Rejected
@@ -39,7 +39,7 @@ def send_back(
         update(run, merged=merged, result_approved=False, proof={}, assurance="", reply="")
         run.tasks.filter(reviews=task.number).update(status=Task.Status.PENDING, accepted_at=None)
     task.status, task.accepted_at = Task.Status.WORKING, None
-    task.sender, task.findings = rejection.by, clip(rejection.findings, 12_000)
+    task.sender, task.findings = rejection.by, storable(clip(rejection.findings, 12_000))
     if counted and task.reworks == MAX_REWORKS:
         task.save()
         reason = f"Task {task.number} was still rejected after {MAX_REWORKS} reworks."
@@ -53,7 +53,9 @@ def send_back(
     about = {"task": task.number, "rework": task.reworks if counted else 0}
     is_role = run.envelopes.filter(role=rejection.by).exists()
     by = Actor(rejection.by, "engine", acts_as=ActorType.ROLE if is_role else ActorType.SYSTEM)
-    record(project, by, "task.returned", run.pk, **about, findings=shorten(task.findings, 400))
+    # Findings open with their cause. Output follows, which the evidence and the task keep.
+    cause = shorten(task.findings.strip().partition("\n")[0], 400)
+    record(project, by, "task.returned", run.pk, **about, findings=cause)
 
 
 def merged_last(plan: list[Task]) -> Task:

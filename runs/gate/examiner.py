@@ -1,6 +1,6 @@
 """Deciding which failures count: not the flaky, and not those that were there before the run."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from runs.bridge import bridge
@@ -19,7 +19,7 @@ FAILURES_SHOWN = 4
 class Examiner:
     runner: Runner
     proof: Proof  # It notes here each failure that it lets pass.
-    standing: Collection[str]
+    standing: Mapping[str, str]  # Each standing command, with the text that it expects.
 
     async def require(
         self, commands: Sequence[Command], setting: Setting, complaint: str
@@ -73,12 +73,17 @@ class Examiner:
             return False
         if then.failed and report.some_passed:
             self.proof.excused += sorted(report.failed)
-        elif now.command in self.standing:
+        elif self._stood_failing(before):
             self.proof.excused.append(now.command)
             self.proof.not_proven.append(f"`{now.command}` failed before this run, and still does.")
         else:
             return False
         return True
+
+    def _stood_failing(self, before: Evidence) -> bool:
+        """That the old code does not print what a reviewer newly expects is no old failure."""
+        expect = self.standing.get(before.command)
+        return expect is not None and (before.exit_code != 0 or before.expect == expect)
 
 
 def says_something(result: Evidence) -> bool:

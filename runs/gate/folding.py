@@ -42,6 +42,6 @@ def _unchanged(target: str, changed: Collection[str]) -> bool:
     stem = target.partition("::")[0].removesuffix(".py").replace(".", "/")
     touched = (path.removesuffix(".py") + "/" for path in changed)
     folder = stem.rstrip("/") + "/"
-    return stem[0].isalnum() and not any(
+    return stem[:1].isalnum() and not any(
         path.startswith(folder) or folder.startswith(path) for path in touched
     )

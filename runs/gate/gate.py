@@ -23,8 +23,11 @@ from runs.stretch import Stretch
 
 
 class Gate:
-    def __init__(self, runner: Runner, task: Task, checks: list[project_models.Check]) -> None:
+    def __init__(
+        self, runner: Runner, task: Task, checks: list[project_models.Check], earlier: Proof
+    ) -> None:
         self.runner, self.task, self.standing = runner, task, checks
+        self.earlier = earlier  # Of the run's accepted tasks that this one builds on.
         self.run, self.store = runner.stretch.run, runner.stretch.store
         self.requested = [Command(**check) for check in self.run.checks]
         self._unbroken = Proof()  # What step 2 last found.
@@ -61,21 +64,29 @@ class Gate:
             raise Rejected(GATE.name, findings, Reason.NO_CHANGE)
 
     async def check_nothing_broke(self, tree: str, retired: Collection[str]) -> None:
-        """Step 2: the standing checks, with their test files as they stood before the run."""
+        """Step 2: the checks of earlier runs and tasks, with the test files that they had."""
         own = {check.command for check in self.standing if check.by_person}
-        self._unbroken = Proof(retired=[name for name in retired if name not in own])
-        if commands := standing.binding(self.standing, retired):
-            earlier = await bridge(with_earlier_tests, self.store, tree, self.run.base, retired)
-            await self._examiner(self._unbroken).require(
-                commands,
-                Setting(Purpose.STANDING, earlier),
-                "This breaks earlier work. These standing checks ran with the test files as they "
-                "were before this request. If the request itself outdates a test file or a "
-                "check's command, name it in outdates; the reviewer must agree, and a check that "
-                "a person wrote always stays.",
-            )
+        all_retired = [*self.earlier.retired, *retired]
+        found = Proof(retired=[name for name in all_retired if name not in own])
+        of_tasks = [check for check in self.earlier.checks if check.command not in retired]
+        for commands, base, exempt in (
+            (standing.binding(self.standing, all_retired), self.run.base, all_retired),
+            (_commands(of_tasks), self.task.base, retired),
+        ):
+            if commands:
+                files = await bridge(with_earlier_tests, self.store, tree, base, exempt)
+                await self._examiner(found).require(
+                    commands,
+                    Setting(Purpose.STANDING, files),
+                    "This breaks earlier work.\nThese checks ran with the test files as they were "
+                    "before your change. If the request itself outdates a test file or a check's "
+                    "command, name it in outdates; the reviewer must agree, and a check that a "
+                    "person wrote always stays.",
+                )
+        found.retired = [name for name in retired if name not in own]
         # The counts that matter are those with the new tests, which `judge_whole` takes.
-        self._unbroken.recounted = []
+        found.recounted = []
+        self._unbroken = found
 
     async def check_request(self, tree: str) -> None:
         """The schema and the checks that came with the request. Neither is ever excused."""
@@ -97,7 +108,7 @@ class Gate:
         task = self.task
         proof = combine([self._unbroken, Proof(checks=list(checks), facts=self._facts)])
         usable = await self._examiner(proof).require(
-            _commands(proof.checks),
+            _commands(checks),
             Setting(Purpose.REVIEW, task.draft),
             "The reviewer's checks fail in a fresh checkout, which holds only the saved files.",
         )
@@ -130,7 +141,7 @@ class Gate:
         await self._examiner(proof).require(
             standing.after_run(self.standing, proof),
             Setting(Purpose.KEPT, tree),
-            "With all the work merged and the new test files in place, these checks fail. "
+            "With all the work merged and the new test files in place, these checks fail.\n"
             "If the request outdates a check's command, name it in outdates.",
         )
         return combine([proof, await bridge(self._grounds, tree)])
@@ -149,14 +160,19 @@ class Gate:
         )
 
     def _examiner(self, proof: Proof) -> Examiner:
-        return Examiner(self.runner, proof, {check.command for check in self.standing})
+        return Examiner(
+            self.runner, proof, {check.command: check.expect for check in self.standing}
+        )
 
 
 @asynccontextmanager
 async def open_gate(stretch: Stretch, task: Task) -> AsyncIterator[Gate]:
     checks = project_models.Check.objects.filter(project_id=stretch.run.project_id).order_by("id")
+    earlier = await bridge(standing.proof_before, stretch.run, task)
     async with AsyncExitStack() as cleanup:
-        yield Gate(Runner(stretch, task, cleanup), task, await bridge(lambda: list(checks)))
+        yield Gate(
+            Runner(stretch, task, cleanup), task, await bridge(lambda: list(checks)), earlier
+        )
 
 
 def _commands(checks: Sequence[Check]) -> list[Command]:

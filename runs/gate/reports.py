@@ -14,7 +14,9 @@ _FAILED = re.compile(
 )
 _PASSED = re.compile(r"\b[1-9]\d* passed|^[#ℹ] pass [1-9]|^\s*--- PASS", re.MULTILINE)
 _RAN = re.compile(r"^Ran (\d+) tests?", re.MULTILINE)
-_COUNT = re.compile(r"\d+(?= passed| passing| tests?\b| total)|(?<=pass )\d+|(?<=tests )\d+")
+_COUNT = re.compile(
+    r"\d+(?= passed| passing| tests?\b)|(?<=passed, )\d+(?= total)|(?<=\bpass )\d+|(?<=\btests )\d+"
+)
 
 
 @dataclass(frozen=True)

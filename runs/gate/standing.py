@@ -5,14 +5,23 @@ from collections.abc import Collection, Sequence
 from projects.events import record
 from projects.models import Check, Project
 from runs.gate.runner import GATE, Command
-from runs.models import Run
-from runs.protocol.proof import Proof
+from runs.models import Run, Task
+from runs.protocol.proof import Proof, in_turn
 
 
 def binding(standing: Sequence[Check], retired: Collection[str]) -> list[Command]:
     """No role can drop a check that a person wrote."""
     kept = (check for check in standing if check.by_person or check.command not in retired)
     return [Command(check.command, check.expect, check.seconds) for check in kept]
+
+
+def proof_before(run: Run, task: Task) -> Proof:
+    """The proof of the accepted tasks whose work is in this task's base."""
+    others = run.tasks.filter(produces=True, status=Task.Status.ACCEPTED).exclude(pk=task.pk)
+    accepted = list(others.order_by("accepted_at"))
+    while accepted and accepted[-1].draft != task.base:
+        accepted.pop()
+    return in_turn([Proof(**each.proof) for each in accepted])
 
 
 def after_run(standing: Sequence[Check], proof: Proof) -> list[Command]:

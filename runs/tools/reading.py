@@ -113,7 +113,7 @@ class SearchFiles(Tool):
     def _matches(self, desk: Desk, files: dict[str, File]) -> Iterator[str]:
         try:
             pattern = regex.compile(self.pattern, regex.MULTILINE)
-        except regex.error:
+        except (regex.error, ValueError, RecursionError):
             pattern = regex.compile(regex.escape(self.pattern))
         deadline = time.monotonic() + SEARCH_SECONDS
         for path, data in desk.store.stream(files):

@@ -63,6 +63,10 @@ def _text(path: str, data: bytes) -> str:
 
 
 def _save(desk: Desk, path: str, text: str, mode: int) -> None:
-    data = text.encode()
+    try:
+        data = text.encode()
+    except UnicodeEncodeError as error:
+        half = ascii(text[error.start])
+        raise Refusal(f"Nothing was written: {half} is only half of a character.") from None
     check_size(path, len(data))
     desk.tree = desk.store.apply(desk.tree, {path: Content(data, mode)})

@@ -244,3 +244,27 @@ def test_a_requests_check_is_never_excused_and_binds_no_later_run(project, model
     assert run["status"] == "delivered"
     assert "The request's own checks fail" in findings(model)
     deliver({"a.txt": "other"})
+
+
+def test_a_new_expectation_of_a_standing_command_is_not_excused(project, model, deliver):
+    deliver({"a.txt": "hello"}, {"command": "cat a.txt", "expect": "hello"})
+    model.script(
+        coder=[delivers({"a.txt": "hello, wrold"}), gives_up()],
+        tester=[passes({"command": "cat a.txt", "expect": "hello, world"})],
+    )
+    assert project.code()["reason_code"] == "gave_up"
+
+
+def test_each_expectation_of_one_command_is_tested(project, model):
+    checks = [{"command": "cat a.txt", "expect": word} for word in ("one", "two")]
+    model.script(coder=[delivers({"a.txt": "two"}), gives_up()], tester=[passes(*checks)])
+    assert project.code()["reason_code"] == "gave_up"
+    [returned] = [e for e in project.list("events") if e["kind"] == "task.returned"]
+    assert returned["data"]["findings"].endswith("holds only the saved files.")
+
+
+def test_a_programs_own_total_is_no_count_of_tests(project, model):
+    project.put({"cart.txt": "42 total"})
+    project.add("checks", command="cat cart.txt", expect="42 total")
+    model.script(coder=[delivers({"cart.txt": "99 total"}), gives_up()], tester=always(passes()))
+    assert project.code()["reason_code"] == "gave_up"

@@ -106,6 +106,17 @@ def test_an_unattended_run_never_waits(project, model):
     assert project.read("a.txt") == b"a"
 
 
+def test_a_continued_result_can_be_sent_back(project, model):
+    require(project, approve_result="always")
+    model.script(
+        coder=[delivers({"a.txt": "a"}), delivers({"a.txt": "b"})], tester=always(passes())
+    )
+    again = project.run("", continues=project.code(unattended=True)["id"])
+    project.act(again, "messages", text="Make it b.")
+    assert project.wait(again)["waiting_for"] == "result"
+    assert model.asked("coder")[-1].last == "The person adds: Make it b."
+
+
 def test_a_message_reaches_the_working_role_and_its_reviewer(project, model):
     held = Held(calls("search_files"))
     model.script(coder=[held, delivers({"a.txt": "a"})], tester=[passes()])
