@@ -4,7 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from drf_spectacular.renderers import OpenApiJsonRenderer2
 from drf_spectacular.views import SpectacularAPIView
 
-from projects.api import files, git, guidance, projects, testing
+from projects.api import account, files, git, guidance, members, projects, testing, users
 from projects.api.base import AlwaysJSON
 from projects.api.errors import unknown_address
 from runs.api import (
@@ -15,6 +15,7 @@ from runs.api import (
     envelopes,
     events,
     evidence,
+    retiring,
     roles,
     runs,
     sample,
@@ -50,7 +51,13 @@ project = [
     path("roles/<str:name>/file/", roles.RoleFile.as_view()),
     path("sources/", web.Sources.as_view()),
     path("sources/<int:id>/", web.OneSource.as_view()),
-    path("members/", projects.Members.as_view()),
+    path("members/", members.Members.as_view()),
+    path("members/<int:id>/", members.OneMember.as_view()),
+    path("members/administrators/", members.Administrators.as_view()),
+    path("invitations/", members.Invitations.as_view()),
+    path("invitations/<int:id>/", members.OneInvitation.as_view()),
+    path("archived/", retiring.Archived.as_view()),
+    path("delete/", retiring.Delete.as_view()),
     path("events/", events.ProjectEvents.as_view()),
     path("events/export/", audit.ProjectExport.as_view()),
     path("events/verify/", audit.ProjectVerdict.as_view()),
@@ -101,6 +108,16 @@ version_1: list[URLPattern | URLResolver] = [
     path("roles/<str:name>/", roles.OneRole.as_view()),
     path("roles/<str:name>/file/", roles.RoleFile.as_view()),
     path("site/web/", web.Web.as_view()),
+    path("site/users/", users.Users.as_view()),
+    path("site/users/<int:id>/", users.OneUser.as_view()),
+    path("site/users/<int:id>/reset/", users.Reset.as_view()),
+    path("site/links/", users.Links.as_view()),
+    path("site/links/<int:id>/", users.OneLink.as_view()),
+    path("me/", account.Me.as_view()),
+    path("me/password/", account.Password.as_view()),
+    path("me/tokens/", account.Tokens.as_view()),
+    path("me/tokens/<int:id>/", account.OneToken.as_view()),
+    path("me/join/", members.Accept.as_view()),
     path("sample/", sample.Sample.as_view()),
     path("schema/", schema),
 ]

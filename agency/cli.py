@@ -40,6 +40,7 @@ Set up
   approvals PROJECT      Show or set what a person must approve.
   schedule ACTION ...    Add, list or remove requests that repeat.
   token USER             Print a new API token for a user.
+  password USER          Print a link that resets a user's password.
   doctor                 Test the database, the sandbox and the model.
 """
 

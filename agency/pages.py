@@ -1,9 +1,8 @@
 from typing import Any
 
-from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from projects.pages import accounts, files, git, history, sources, testing, upkeep
+from projects.pages import accounts, files, git, history, people, sources, testing, upkeep
 from runs.pages import (
     audit,
     conversation,
@@ -11,6 +10,7 @@ from runs.pages import (
     endpoints,
     home,
     live,
+    retiring,
     roles,
     run,
     schedules,
@@ -35,6 +35,8 @@ _project = [
     path("schedules/", schedules.Schedules.as_view(), name="schedules"),
     path("usage/", usage.Usage.as_view(), name="usage"),
     path("audit/", audit.ProjectAudit.as_view(), name="audit"),
+    path("members/", people.Members.as_view(), name="members"),
+    path("settings/retire/", retiring.Retiring.as_view(), name="retiring"),
     path("settings/", upkeep.Settings.as_view(), name="settings"),
 ]
 _run = [
@@ -53,7 +55,11 @@ urlpatterns = [
     path("", home.Home.as_view(), name="home"),
     path("setup/<str:code>/", accounts.SetUp.as_view()),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
-    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("sign-out/", accounts.SignOut.as_view(), name="sign-out"),
+    path("join/<str:code>/", accounts.LinkPage.as_view()),
+    path("reset/<str:code>/", accounts.LinkPage.as_view()),
+    path("account/", people.Account.as_view(), name="account"),
+    path("users/", people.Users.as_view(), name="users"),
     path("audit/", audit.SiteAudit.as_view(), name="site-audit"),
     path("roles/", roles.Roles.as_view(), name="site-roles"),
     path("web/", roles.Web.as_view(), name="site-web"),

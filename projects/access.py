@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from projects.audit.rows import ActorType
-from projects.errors import Forbidden, NotFound
-from projects.models import Member, Project, User
+from projects.errors import Conflict, Forbidden, NotFound
+from projects.models import Member, Project, Token, User
 
 Level = Member.Level
 
@@ -24,6 +24,7 @@ class Actor:
     user: User | None = None
     token: str = ""  # The name of the token that the user came with.
     acts_as: ActorType | None = None  # For one with no user, who is otherwise a role.
+    grant: Token | None = None  # That token itself, whose limits this module enforces.
 
     @property
     def type(self) -> ActorType:
@@ -32,12 +33,32 @@ class Actor:
         return self.acts_as or ActorType.ROLE
 
     @classmethod
-    def of(cls, user: User, door: Literal["page", "api"], token: str = "") -> "Actor":
-        return cls(user.username, door, user, token)
+    def of(cls, user: User, door: Literal["page"]) -> "Actor":
+        return cls(user.username, door, user)
+
+    @classmethod
+    def of_token(cls, token: Token, door: Literal["api", "git"]) -> "Actor":
+        return cls(token.user.username, door, token.user, token.name, grant=token)
 
 
 TERMINAL = Actor("terminal", "terminal", acts_as=ActorType.OPERATOR)
 ENGINE = Actor("agency", "engine", acts_as=ActorType.SYSTEM)
+
+
+def recheck(actor: Actor) -> Actor:
+    """The actor as they are now, or a refusal if they were deactivated or their token has ended.
+
+    A socket calls it whenever `listener.watching` wakes it, and finds its subject anew with the
+    result. Whatever takes access away wakes the sockets that it concerns.
+    """
+    if actor.user is None:
+        return actor
+    users = User.objects.filter(pk=actor.user.pk, is_active=True)
+    if actor.grant:
+        users = users.filter(tokens=actor.grant.pk)
+    if (actor.grant and actor.grant.expired) or (user := users.first()) is None:
+        raise Forbidden("Your access has ended.")
+    return replace(actor, user=user)
 
 
 def visible_projects(actor: Actor, level: Level = Level.VIEWER) -> QuerySet[Project]:
@@ -47,6 +68,10 @@ def visible_projects(actor: Actor, level: Level = Level.VIEWER) -> QuerySet[Proj
     allowed = Q(pk__in=memberships.values("project"))
     if actor.user.is_superuser:
         allowed |= Q(for_administrators=True)
+    if actor.grant and actor.grant.project_id:
+        allowed &= Q(pk=actor.grant.project_id)
+    if actor.grant and actor.grant.read_only and level > Level.VIEWER:
+        return Project.objects.none()
     return Project.objects.filter(allowed)
 
 
@@ -58,16 +83,57 @@ def get_project(actor: Actor, slug: str) -> Project:
     return project
 
 
-def may(actor: Actor, project: Project, level: Level) -> bool:
+def has_level(actor: Actor, project: Project, level: Level) -> bool:
     return actor.user is None or visible_projects(actor, level).filter(pk=project.pk).exists()
 
 
+def may(actor: Actor, project: Project, level: Level) -> bool:
+    """Whether `require` lets them pass."""
+    return not (project.archived and level > Level.VIEWER) and has_level(actor, project, level)
+
+
+def require_level(actor: Actor, project: Project, level: Level) -> None:
+    if level > Level.VIEWER:
+        require_changing(actor)
+    if not has_level(actor, project, level):
+        who = "a member" if level == Level.VIEWER else f"an {level.label}"
+        raise Forbidden(f"Only {who} of the project can do this.")
+
+
 def require(actor: Actor, project: Project, level: Level) -> None:
-    if not may(actor, project, level):
-        raise Forbidden(f"Only an {level.label} of the project can do this.")
+    """Any level above a viewer's is for changes, so an archived project refuses it."""
+    require_level(actor, project, level)
+    if project.archived and level > Level.VIEWER:
+        raise Conflict("This project is archived. An owner can bring it back.")
+
+
+def require_changing(actor: Actor) -> None:
+    if actor.grant and actor.grant.read_only:
+        raise Forbidden("This token can only read.")
+
+
+def require_site_wide(actor: Actor) -> None:
+    """For whatever lies outside the projects that exist."""
+    require_changing(actor)
+    if actor.grant and actor.grant.project_id:
+        raise Forbidden("This token is held to one project.")
+
+
+def require_unlimited(actor: Actor) -> None:
+    """For making a way in, which could be wider than a limited token, or outlast it."""
+    require_site_wide(actor)
+    if actor.grant and actor.grant.expires_at:
+        raise Forbidden("A token that expires cannot make tokens, links or passwords.")
+
+
+def own_account(actor: Actor) -> User:
+    require_site_wide(actor)
+    assert actor.user, "only pages and the API offer this"
+    return actor.user
 
 
 def require_administrator(actor: Actor) -> None:
+    require_site_wide(actor)
     if actor.user and not actor.user.is_superuser:
         raise Forbidden("Only an administrator of the site can do this.")
 
@@ -76,7 +142,10 @@ def require_administrator(actor: Actor) -> None:
 def locked(project_id: int) -> Iterator[Project]:
     """The transaction that every write happens in. It yields the project as it is now."""
     with transaction.atomic():
-        yield Project.objects.select_for_update(no_key=True).get(pk=project_id)
+        found = Project.objects.select_for_update(no_key=True).filter(pk=project_id).first()
+        if found is None:
+            raise NotFound("There is no such project.")
+        yield found
 
 
 @contextmanager

@@ -56,6 +56,13 @@ def record_site(actor: Actor, kind: str, /, **data: object) -> None:
     _append(_TO_SITE, 1, actor, kind, None, (), data)
 
 
+def wake(project_ids: Iterable[int]) -> None:
+    """Wake the projects' watchers with no event, once the transaction commits."""
+    with connection.cursor() as cursor:
+        notify = "SELECT pg_notify(%s, id::text) FROM unnest(%s::bigint[]) AS id"
+        cursor.execute(notify, [CHANNEL, list(project_ids)])
+
+
 def record_once(project: Project, actor: Actor, kind: str, run_id: UUID, /, **data: object) -> bool:
     """For a step that a worker passes again when it takes a run over. Returns whether it is new."""
     if new := not project.events.filter(run_id=run_id, kind=kind, data=data).exists():

@@ -5,8 +5,10 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 
 import psycopg
+from django.utils import timezone
 from procrastinate.contrib.django.utils import connector_params
 
 from projects.events import CHANNEL
@@ -16,17 +18,24 @@ _watchers: defaultdict[int, set[asyncio.Event]] = defaultdict(set)
 
 
 @contextmanager
-def watching(project_id: int) -> Iterator[asyncio.Event]:
+def watching(project_id: int, expires_at: datetime | None = None) -> Iterator[asyncio.Event]:
     """A flag that starts set, and is set again whenever there may be news.
 
-    Wait for it, clear it, and then read the events after the last number seen.
+    Wait for it, clear it, and then read the events after the last number seen. It is also set
+    just after `expires_at`, when the watcher's token ends.
     """
     news = asyncio.Event()
     news.set()
     _watchers[project_id].add(news)
+    alarm = None
+    if expires_at:
+        seconds = (expires_at - timezone.now()).total_seconds()
+        alarm = asyncio.get_running_loop().call_later(seconds + 1, news.set)
     try:
         yield news
     finally:
+        if alarm:
+            alarm.cancel()
         _watchers[project_id].discard(news)
         if not _watchers[project_id]:
             del _watchers[project_id]

@@ -24,6 +24,11 @@ class Site(Trail):
 class User(AbstractUser):
     """A person. `is_superuser` marks an administrator of the site."""
 
+    @classmethod
+    def able_administrators(cls) -> "models.QuerySet[User]":
+        """Those with a password. One whom the terminal made has only tokens."""
+        return User.objects.filter(is_superuser=True).exclude(password__startswith="!")
+
 
 class Attempt(models.Model):
     """A recent try at a password that has not proved right, under one of the keys that count it."""
@@ -86,6 +91,10 @@ class Project(Budgeted, Trail):
 
     def __str__(self) -> str:
         return self.name
+
+    def has_owner(self) -> bool:
+        owners = self.members.filter(level=Member.Level.OWNER, user__is_active=True)
+        return self.for_administrators or owners.exists()
 
 
 class Member(models.Model):

@@ -1,12 +1,13 @@
 """A run's changes of status. Each function expects the project's lock to be held."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from django.utils import timezone
 from procrastinate.contrib.django import app
 
 from projects.access import ENGINE, Actor, locked
+from projects.errors import NotFound
 from projects.events import record
 from projects.models import Project
 from projects.operations.rules import learn_rules
@@ -25,7 +26,11 @@ class StaleClaim(Exception):
 @contextmanager
 def claimed(run: Run) -> Iterator[Project]:
     """The transaction for a worker's write. It also reads what people change meanwhile."""
-    with locked(run.project_id) as project:
+    with ExitStack() as stack:
+        try:
+            project = stack.enter_context(locked(run.project_id))
+        except NotFound:  # The project was deleted.
+            raise StaleClaim from None
         held = Run.objects.filter(pk=run.pk, job_id=run.job_id, status=Run.Status.RUNNING)
         found = list(held.values_list("last_message", "budget_unit", "budget_amount"))
         if not found:

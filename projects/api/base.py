@@ -29,7 +29,7 @@ class View(GenericAPIView[Any]):
     def actor(self) -> Actor:
         token: object = self.request.auth
         assert isinstance(token, Token)
-        return Actor.of(token.user, "api", token.name)
+        return Actor.of_token(token, "api")
 
     def body(self, shape: type[Input] = Input, *, partial: bool = False) -> dict[str, Any]:
         serializer = shape(data=read_json(self.request), partial=partial)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.conf import settings
+from django.http import HttpRequest
 from rest_framework import serializers
 from rest_framework.pagination import BasePagination
 from rest_framework.request import Request
@@ -11,7 +12,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 
-def absolute(request: Request | None, path: str) -> str:
+def absolute(request: HttpRequest | None, path: str) -> str:
     """Behind a proxy, only `AGENCY_URL` knows the site's public address."""
     if settings.AGENCY_URL or request is None:  # The terminal has no request.
         return settings.AGENCY_URL + path

@@ -1,5 +1,6 @@
-"""Projects, their members and their revisions."""
+"""Projects and their revisions."""
 
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -7,22 +8,27 @@ from projects.access import visible_projects
 from projects.api.base import ProjectView, View
 from projects.api.schema import operation
 from projects.api.serializers import (
-    MemberSerializer,
     NewProject,
     ProjectSerializer,
     ProjectSettings,
     RevisionSerializer,
 )
+from projects.errors import Refusal
 from projects.operations.projects import create_project, update_project
+
+ARCHIVED = OpenApiParameter("archived", bool, description="List the archived ones instead.")
 
 
 class Projects(View):
     serializer_class = ProjectSerializer
 
-    @operation("list_projects", gives=ProjectSerializer(many=True))
+    @operation("list_projects", gives=ProjectSerializer(many=True), parameters=[ARCHIVED])
     def get(self, request: Request) -> Response:
         """The projects that you are a member of, newest first."""
-        return self.page(visible_projects(self.actor).order_by("-id"))
+        if (archived := request.query_params.get("archived", "false")) not in ("true", "false"):
+            raise Refusal("“archived” is true or false.")
+        projects = visible_projects(self.actor).filter(archived=archived == "true")
+        return self.page(projects.order_by("-id"))
 
     @operation("create_project", NewProject, ProjectSerializer, 201)
     def post(self, request: Request) -> Response:
@@ -43,15 +49,6 @@ class OneProject(ProjectView):
         """Change its name, its budget, or what needs approval. The slug stays."""
         changes = self.body(ProjectSettings, partial=True)
         return self.one(update_project(self.actor, self.project, **changes))
-
-
-class Members(ProjectView):
-    serializer_class = MemberSerializer
-
-    @operation("list_members", gives=MemberSerializer(many=True))
-    def get(self, request: Request, slug: str) -> Response:
-        """The project's members."""
-        return self.page(self.project.members.select_related("user").order_by("id"))
 
 
 class Revisions(ProjectView):

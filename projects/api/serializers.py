@@ -4,14 +4,18 @@ from rest_framework import serializers
 
 from projects.api.budget import BudgetField, ShownBudget
 from projects.api.shapes import Input, Output, Text
-from projects.models import Check, Member, Memory, Project, Revision, Rule
+from projects.models import Check, Memory, Project, Revision, Rule
 
 
 class NewProject(Input):
     name = Text()
+    secret_slug = serializers.BooleanField(
+        required=False, help_text="Give the slug a random ending, even if the name is free."
+    )
 
 
-class ProjectSettings(NewProject):
+class ProjectSettings(Input):
+    name = Text()
     web_access = serializers.BooleanField(help_text="Whether roles may search and fetch.")
     approve_plan = serializers.BooleanField()
     approve_result = serializers.ChoiceField(Project.ResultApproval.choices)
@@ -41,6 +45,8 @@ class ProjectSerializer(Output):
             "approve_result",
             "web_access",
             "budget",
+            "archived",
+            "for_administrators",
             "created_at",
         ]
 
@@ -67,15 +73,6 @@ class MemorySerializer(Output):
     class Meta:
         model = Memory
         fields = ["id", "role", "text", "accepted", "run_id", "created_at"]
-
-
-class MemberSerializer(Output):
-    username = serializers.CharField(source="user.username")
-    level = serializers.ChoiceField(Member.Level.labels, source="get_level_display")
-
-    class Meta:
-        model = Member
-        fields = ["id", "username", "level"]
 
 
 class FileSerializer(serializers.Serializer[Any]):

@@ -57,7 +57,7 @@ def _actor(request: HttpRequest) -> Actor | None:
         with suppress(ValueError):
             secret = b64decode(secret).decode().partition(":")[2]
     token = find_token(secret) if secret else None
-    return Actor(token.user.username, "git", token.user, token.name) if token else None
+    return Actor.of_token(token, "git") if token else None
 
 
 def _text(message: str, status: int) -> HttpResponse:

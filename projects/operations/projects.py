@@ -1,27 +1,29 @@
-from itertools import count
-
-from django.db import IntegrityError, connection, transaction
+from django.utils.crypto import get_random_string
 from django.utils.text import slugify
 
-from projects.access import Actor, Level, changing, visible_projects
+from projects.access import Actor, Level, changing, require_site_wide, visible_projects
 from projects.budget import Budget
 from projects.errors import Conflict, NotFound, Refusal, checked_text
 from projects.events import record
 from projects.models import Project
+from projects.operations.people import changing_people
 
 
-def create_project(actor: Actor, name: str) -> Project:
+def create_project(actor: Actor, name: str, *, secret_slug: bool = False) -> Project:
+    """A taken slug gets a random ending, which does not tell how many share the name.
+
+    With `secret_slug` it always gets one, so nobody finds this project by trying its name.
+    """
+    require_site_wide(actor)
     name = checked_text(name, "name", 100).strip()
     stem = slugify(name, allow_unicode=True)[:100] or "project"
-    with transaction.atomic():
-        project = Project(name=name, slug=stem, for_administrators=actor.user is None)
-        for number in count(2):
-            try:
-                with transaction.atomic():
-                    project.save()
-                break
-            except IntegrityError:
-                project.slug = f"{stem}-{number}"
+    with changing_people(actor):
+        slug = "" if secret_slug else stem
+        while not slug or Project.objects.filter(slug=slug).exists():
+            slug = f"{stem}-{get_random_string(6, 'bcdfghjkmnpqrstvwxz23456789')}"
+        project = Project.objects.create(
+            name=name, slug=slug, for_administrators=actor.user is None
+        )
         if actor.user:
             project.members.create(user=actor.user, level=Level.OWNER)
         record(project, actor, "project.created", name=name)
@@ -29,9 +31,7 @@ def create_project(actor: Actor, name: str) -> Project:
 
 
 def find_or_create_project(actor: Actor, name: str) -> Project:
-    with transaction.atomic(), connection.cursor() as cursor:
-        # Two who name the same new project at once must get one project.
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('find_or_create_project'))")
+    with changing_people(actor):  # Two who name the same new project at once get one project.
         try:
             return find_project(actor, name)
         except NotFound:

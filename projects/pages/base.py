@@ -56,12 +56,13 @@ class Page(View):
         return self.show()
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        """An action returns where to go next, or None to stay."""
+        """An action returns where to go next, None to stay, or a response of its own."""
         action = getattr(self, f"do_{self.field('do')}", None)
         if action is None:
             raise Refusal(_("This page has no such form."))
         try:
-            return HttpResponseRedirect(action() or request.get_full_path())
+            answer = action() or request.get_full_path()
+            return answer if isinstance(answer, HttpResponse) else HttpResponseRedirect(answer)
         except Refusal as refusal:
             self.load()  # The operation may have refreshed only a part of what is shown.
             # After these two the form itself is gone, so the notice has to hold the text.

@@ -28,7 +28,7 @@ def registry(project: Project | None) -> tuple[Role, ...]:
     return tuple(listed.role for listed in listing(project).values())
 
 
-def freeze(project: Project) -> Lineup:
+def freeze(project: Project | None) -> Lineup:
     """The registry as it is now, for a run to keep. Runs with the same roles share one row."""
     roles = [role.model_dump(mode="json") for role in registry(project)]
     lineup = Lineup(digest=hashlib.sha256(json.dumps(roles).encode()).hexdigest(), roles=roles)

@@ -56,7 +56,7 @@ def next_time(cron: str, time_zone: str, after: datetime) -> datetime:
 def start_due_runs() -> None:
     """Any number of workers may call this. However many times were missed, one run starts."""
     now = timezone.now()
-    due = Schedule.objects.filter(next_due__lte=now)
+    due = Schedule.objects.filter(next_due__lte=now, project__archived=False)
     for schedule_id, project_id in due.values_list("id", "project_id"):
         with locked(project_id) as project:
             if schedule := due.filter(pk=schedule_id).first():

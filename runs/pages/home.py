@@ -14,7 +14,7 @@ class Home(Page):
     template = "runs/home.html"
 
     def context(self) -> Context:
-        mine = visible_projects(self.actor)
+        mine = visible_projects(self.actor).filter(archived=False)
         latest = Run.objects.filter(project=OuterRef("pk")).order_by("-number")[:1]
         projects = list(
             mine.annotate(
@@ -27,13 +27,16 @@ class Home(Page):
         steered = visible_projects(self.actor, Level.EDITOR)
         return {
             "projects": [(project, last_runs.get(project.latest)) for project in projects],
+            "archived": visible_projects(self.actor).filter(archived=True).order_by("name"),
             "waiting": runs.filter(project__in=steered, status=Run.Status.WAITING),
             "running": runs.filter(project__in=mine, status=Run.Status.RUNNING),
             "no_endpoint": missing_endpoint(),
         }
 
     def do_create(self) -> str:
-        return reverse("project", args=[create_project(self.actor, self.field("name")).slug])
+        secret = "secret_slug" in self.typed
+        project = create_project(self.actor, self.field("name"), secret_slug=secret)
+        return reverse("project", args=[project.slug])
 
     def do_sample(self) -> str:
         return start_sample(self.actor)[0].get_absolute_url()

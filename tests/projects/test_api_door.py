@@ -32,6 +32,10 @@ def test_every_operation_turns_away_strangers_outsiders_and_viewers_who_write(
         "runs/": {"request": "Hi"},
         "budget/": {"budget": 1000},
         "checks/": {"command": "true"},
+        "members/": {"username": outsider.username, "level": "owner"},
+        **{end: {"level": "owner"} for end in ["members/0/", "invitations/"]},
+        "archived/": {"archived": True},
+        "delete/": {"name": "Any"},
         "schedules/": {"request": "Hi", "cron": "0 8 * * *", "time_zone": "UTC"},
         **{end: {"text": "Hi"} for end in ["rules/", "rules/1/", "memories/1/", "messages/"]},
     }
@@ -43,7 +47,7 @@ def test_every_operation_turns_away_strangers_outsiders_and_viewers_who_write(
             path = template.replace("{slug}", project.slug).replace(
                 "runs/{id}", f"runs/{run['id']}"
             )
-            url = site.url + re.sub(r"{\w+}", "1", path)
+            url = site.url + re.sub(r"{\w+}", "1", path.replace("members/{id}", "members/0"))
             body = next((body for end, body in bodies.items() if url.endswith(end)), {})
             for method in methods:
                 turned = stranger.request(method, url, json=body)
@@ -52,7 +56,10 @@ def test_every_operation_turns_away_strangers_outsiders_and_viewers_who_write(
                 if "/endpoints/" in template or template.startswith("/api/v1/roles/"):
                     assert refusal(viewer.request(method, url, json=body)) == (403, "forbidden")
                     continue
-                if "{" not in template:
+                if "/site/" in template:
+                    assert refusal(viewer.request(method, url, json=body)) == (403, "forbidden")
+                    continue
+                if "{" not in template or "/me/" in template:
                     continue
                 assert refusal(outsider.request(method, url, json=body)) == (404, "not_found"), url
                 if method != "get" and not url.endswith("adopt/"):  # This run has no draft.
