@@ -1,6 +1,8 @@
 from runs.models.endpoint import Endpoint
 from runs.models.push import Push
 from runs.models.run import Message, Run, Schedule
+from runs.models.start_key import StartKey
+from runs.models.webhook import Webhook, WebhookDelivery
 from runs.models.work import Entry, Envelope, Evidence, Task
 
 __all__ = [
@@ -12,5 +14,8 @@ __all__ = [
     "Push",
     "Run",
     "Schedule",
+    "StartKey",
     "Task",
+    "Webhook",
+    "WebhookDelivery",
 ]
