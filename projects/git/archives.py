@@ -52,7 +52,7 @@ def unpack(file: IO[bytes]) -> Iterator[tuple[str, Content]]:
 
 
 def _kept(members: Iterator[Member]) -> dict[str, Member]:
-    kept, total = {}, 0
+    kept, total = dict[str, Member](), 0
     for count, member in enumerate(members):
         total += member.size
         # Folders and what is left out cost time too, so they count, though for less.
@@ -84,7 +84,8 @@ def _zip_members(file: IO[bytes]) -> Iterator[Member]:
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Refusal("The zip uses an unusual compression. Make it with the usual, deflate.")
         name, bits = info.filename, info.external_attr >> 16
-        if not info.flag_bits & 0x800:  # Many programs write UTF-8 without saying so.
+        # Many programs write UTF-8 without saying so.
+        if not info.flag_bits & 0x800 and name == info.orig_filename:
             name = name.encode("cp437").decode(errors="surrogateescape")
         mode = 0 if name.endswith(("/", "\\")) else LINK if stat.S_ISLNK(bits) else _mode(bits)
         yield Member(name, mode, info.file_size, info.header_offset, partial(read, info))

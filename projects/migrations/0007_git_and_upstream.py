@@ -6,37 +6,52 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('projects', '0006_audit_chain'),
+        ("projects", "0006_audit_chain"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Upstream',
+            name="Upstream",
             fields=[
-                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='projects.project')),
-                ('url', models.CharField(max_length=500)),
-                ('branch', models.CharField(max_length=200)),
-                ('sealed_token', models.TextField(blank=True)),
-                ('tip', models.CharField(blank=True, help_text='The branch, when last fetched.', max_length=40)),
-                ('problem', models.TextField(blank=True, help_text='Why the last merge did not happen.')),
-                ('checked_at', models.DateTimeField(null=True)),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="projects.project",
+                    ),
+                ),
+                ("url", models.CharField(max_length=500)),
+                ("branch", models.CharField(max_length=200)),
+                ("sealed_token", models.TextField(blank=True)),
+                (
+                    "tip",
+                    models.CharField(
+                        blank=True, help_text="The branch, when last fetched.", max_length=40
+                    ),
+                ),
+                (
+                    "problem",
+                    models.TextField(blank=True, help_text="Why the last merge did not happen."),
+                ),
+                ("checked_at", models.DateTimeField(null=True)),
             ],
         ),
         migrations.AddField(
-            model_name='project',
-            name='has_imported',
-            field=models.BooleanField(default=False, help_text='Code has come from outside.'),
+            model_name="project",
+            name="has_imported",
+            field=models.BooleanField(default=False, help_text="Code has come from outside."),
         ),
         migrations.AddField(
-            model_name='project',
-            name='has_upstream',
-            field=models.BooleanField(default=False, help_text='So that no run has to ask.'),
+            model_name="project",
+            name="has_upstream",
+            field=models.BooleanField(default=False, help_text="So that no run has to ask."),
         ),
         migrations.AlterField(
-            model_name='revision',
-            name='created_at',
+            model_name="revision",
+            name="created_at",
             field=models.DateTimeField(default=django.utils.timezone.now),
         ),
     ]

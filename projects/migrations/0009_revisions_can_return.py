@@ -4,18 +4,17 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('projects', '0008_environment_and_proposal'),
+        ("projects", "0008_environment_and_proposal"),
     ]
 
     operations = [
         migrations.RemoveConstraint(
-            model_name='revision',
-            name='commit_once',
+            model_name="revision",
+            name="commit_once",
         ),
         migrations.AddIndex(
-            model_name='revision',
-            index=models.Index(fields=['project', 'commit'], name='revision_by_commit'),
+            model_name="revision",
+            index=models.Index(fields=["project", "commit"], name="revision_by_commit"),
         ),
     ]

@@ -2,6 +2,7 @@
 
 import tempfile
 from typing import IO
+from uuid import UUID
 
 from django.db.models import QuerySet
 from procrastinate import JobContext
@@ -22,7 +23,7 @@ from runs.pushes import settle
 
 async def push_upstream(context: JobContext, run_id: str) -> None:
     """If it stops short of settling the push, `recovery` queues it again."""
-    held = Push.objects.filter(pk=run_id, job_id=context.job.id, status=Push.Status.PENDING)
+    held = Push.objects.filter(pk=UUID(run_id), job_id=context.job.id, status=Push.Status.PENDING)
     if (push := await bridge(held.select_related("run").first)) is None:
         return
     try:

@@ -5,8 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 from projects.access import TERMINAL
+from projects.audit.verify import verify
 from projects.git.remote import compare_link
-from projects.models import Upstream
+from projects.models import Project, Upstream
 from runs.models import Push
 from runs.operations.web import set_allowed_hosts
 from tests.support.browser import Visitor, add_member
@@ -86,6 +87,7 @@ def test_round_trip_with_a_teammate(site, api, project, team, deliver, tmp_path)
     assert project.list("revisions")[0]["commit"] == theirs
     for repo in (clone, team.bare):
         repo.assert_sound()
+    assert verify(Project.objects.get(slug=project.slug)).intact
     shown = [owner.get(page).text, api.get(f"{project.path}upstream/").text, project.list("events")]
     assert TOKEN not in str([shown, Upstream.objects.values_list(), site.log])
 
