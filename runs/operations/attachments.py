@@ -16,7 +16,7 @@ MAX_ATTACHMENTS = 200
 Upload = tuple[str, bytes | None]  # With no bytes, the path of a file that is already in inputs/.
 
 
-def uploaded(files: Iterable[UploadedFile]) -> list[Upload]:
+def uploaded(files: Iterable["UploadedFile[bytes]"]) -> list[Upload]:
     return [(file.name or "", file.read()) for file in files]
 
 
