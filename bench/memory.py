@@ -3,6 +3,7 @@
 import argparse
 import sys
 from statistics import linear_regression
+from uuid import uuid4
 
 import psutil
 
@@ -18,7 +19,7 @@ def batch(stage: Stage) -> None:
     """In new projects, so that what is kept for each project shows too."""
     stage.model.reset()
     stage.model.script(scheduler=answer, coder=answer, tester=answer)
-    projects = [stage.project("Memory") for _ in range(PROJECTS)]
+    projects = [stage.project(uuid4().hex) for _ in range(PROJECTS)]
     for run in [project.start(str(n + 1)) for n in range(EACH) for project in projects]:
         ended = stage.finish(run)
         assert ended["assurance"] == "verified", ended

@@ -4,6 +4,7 @@ import argparse
 import random
 import signal
 import sys
+import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -29,11 +30,6 @@ _STATE = """
 """
 
 
-def slowly(request: Request) -> object:
-    """So that mishaps fall in model calls and commands too."""
-    return answer(request, pause=random.uniform(0.2, 1))
-
-
 def supervise(fleet: Fleet, total: int) -> int:
     """Wait for every run, and restart Postgres on the way. Returns the peak of connections."""
     # A clean shutdown, and then one that needs crash recovery.
@@ -57,7 +53,13 @@ def follow(browser: Browser, runs: list[Json]) -> list[list[str]]:
 
 def soak(fleet: Fleet, browser: Browser, count: int, each: int, seed: int) -> Iterator[str]:
     """Prints the figures, and yields each violation."""
-    stage, started = fleet.stage, time.monotonic()
+    stage, started, queued = fleet.stage, time.monotonic(), threading.Event()
+
+    def slowly(request: Request) -> object:
+        """No run gets ahead of the mishaps, and they fall in model calls and commands too."""
+        queued.wait()
+        return answer(request, pause=random.uniform(0.2, 1))
+
     stage.model.script(scheduler=slowly, coder=slowly, tester=slowly)
     projects = [stage.project(f"Soak {number}") for number in range(count)]
     with ThreadPoolExecutor(2 * WATCHED + len(fleet.members)) as threads:
@@ -67,6 +69,7 @@ def soak(fleet: Fleet, browser: Browser, count: int, each: int, seed: int) -> It
                 next(page)
             project_pages = [threads.submit(list, page) for page in opened]
             runs = [[project.start(str(n + 1)) for n in range(each)] for project in projects]
+            queued.set()
             run_pages = [threads.submit(follow, browser, own) for own in runs[:WATCHED]]
             disturbers = [
                 threads.submit(fleet.disturb, member, random.Random(f"{seed} {number}"))
