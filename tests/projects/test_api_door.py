@@ -32,6 +32,7 @@ def test_every_operation_turns_away_strangers_outsiders_and_viewers_who_write(
         "runs/": {"request": "Hi"},
         "budget/": {"budget": 1000},
         "checks/": {"command": "true"},
+        "upstream/": {"url": site.url},
         "members/": {"username": outsider.username, "level": "owner"},
         **{end: {"level": "owner"} for end in ["members/0/", "invitations/"]},
         "archived/": {"archived": True},
@@ -63,7 +64,8 @@ def test_every_operation_turns_away_strangers_outsiders_and_viewers_who_write(
                     continue
                 assert refusal(outsider.request(method, url, json=body)) == (404, "not_found"), url
                 if method != "get" and not url.endswith("adopt/"):  # This run has no draft.
-                    assert refusal(viewer.request(method, url, json=body)) == (403, "forbidden")
+                    turned = viewer.request(method, url, json=body)
+                    assert refusal(turned) == (403, "forbidden"), url
     assert project.list("events") == events
     assert f'"{project.slug}"' not in ok(outsider.get("projects/")).text
     assert outsider.get(project.path).json() == outsider.get("projects/nothing/").json()
