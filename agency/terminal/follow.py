@@ -16,7 +16,7 @@ from agency.terminal.result import next_steps
 from agency.terminal.screen import aside
 from agency.terminal.signals import Stopped
 from projects.access import TERMINAL
-from projects.errors import Conflict
+from projects.errors import Conflict, NotFound
 from projects.listener import listen, watching
 from projects.models import Event
 from runs.bridge import bridge
@@ -128,6 +128,8 @@ class _Progress:
         news.clear()
         try:
             await bridge(self._print_news)
+        except Run.DoesNotExist:
+            raise NotFound("The project was deleted.") from None
         except _DATABASE_AWAY:
             await asyncio.sleep(0.5)
             news.set()

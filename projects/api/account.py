@@ -25,7 +25,7 @@ class NewToken(Input):
     project = serializers.CharField(
         required=False, allow_null=True, help_text="The slug of the only project that it can use."
     )
-    read_only = serializers.BooleanField(required=False)
+    read_only = serializers.BooleanField(required=False)  # type: ignore[assignment]
     days = serializers.IntegerField(
         required=False, allow_null=True, help_text="Until it expires. By default it never does."
     )

@@ -32,7 +32,7 @@ class NewInvitation(MemberLevel, LinkTerms):
     pass
 
 
-class Acceptance(Input):
+class Joining(Input):
     link = Text(help_text="The invitation's address.")
 
 
@@ -73,6 +73,7 @@ def issued(request: Request, link: Any, path: str) -> Response:
 
 class Members(ProjectView):
     serializer_class = MemberSerializer
+    levels = {"POST": Level.OWNER}
 
     @operation("list_members", gives=MemberSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
@@ -87,6 +88,7 @@ class Members(ProjectView):
 
 class OneMember(ProjectView):
     serializer_class = MemberSerializer
+    levels = {"PATCH": Level.OWNER, "DELETE": Level.VIEWER}
 
     @operation("update_member", MemberLevel, MemberSerializer)
     def patch(self, request: Request, slug: str, id: int) -> Response:
@@ -111,6 +113,7 @@ class Administrators(ProjectView):
 
 class Invitations(ProjectView):
     serializer_class = LinkSerializer
+    levels = {"POST": Level.OWNER}
 
     @operation("list_invitations", gives=LinkSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
@@ -135,8 +138,8 @@ class OneInvitation(ProjectView):
 class Accept(View):
     serializer_class = MemberSerializer
 
-    @operation("accept_invitation", Acceptance, MemberSerializer, 201)
+    @operation("accept_invitation", Joining, MemberSerializer, 201)
     def post(self, request: Request) -> Response:
         """Join a project by its invitation."""
-        code = self.body(Acceptance)["link"].strip().rstrip("/").rpartition("/")[2]
+        code = self.body(Joining)["link"].strip().rstrip("/").rpartition("/")[2]
         return self.one(links.accept_invitation(self.actor, code), 201)

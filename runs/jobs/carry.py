@@ -47,8 +47,8 @@ async def _try_to_carry(held: QuerySet[Run], machine: Machine) -> bool:
         log.warning("The database is not answering (%s). Trying again.", type(error).__name__)
         return False
     except Exception as error:
-        if not await bridge(held.exists):  # Its project was deleted under it.
-            return True
+        if not await bridge(Run.objects.filter(pk=current_run.get()).exists):
+            return True  # Its project was deleted under it.
         # The error's text can quote a prompt or a row, so only its place is logged. The job
         # ends without ending the run, which `recovery` counts as a crash.
         frames = "".join(traceback.format_tb(error.__traceback__))
