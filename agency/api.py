@@ -1,11 +1,10 @@
 """The addresses of the REST API, and of the health check."""
 
-from django.urls import URLPattern, URLResolver, include, path, re_path
-from drf_spectacular.renderers import OpenApiJsonRenderer2
-from drf_spectacular.views import SpectacularAPIView
+from typing import Any
 
-from projects.api import account, files, git, guidance, members, projects, testing, users
-from projects.api.base import AlwaysJSON
+from django.urls import URLPattern, URLResolver, include, path, re_path
+
+from projects.api import account, docs, files, git, guidance, members, projects, testing, users
 from projects.api.errors import unknown_address
 from runs.api import (
     audit,
@@ -21,9 +20,11 @@ from runs.api import (
     sample,
     schedules,
     web,
+    webhooks,
 )
 from runs.api import git as results
 from runs.api.health import health
+from runs.api.sockets import EventSocket
 
 project = [
     path("", projects.OneProject.as_view()),
@@ -62,6 +63,10 @@ project = [
     path("events/export/", audit.ProjectExport.as_view()),
     path("events/verify/", audit.ProjectVerdict.as_view()),
     path("usage/", budget.ProjectUsage.as_view()),
+    path("webhooks/", webhooks.Webhooks.as_view()),
+    path("webhooks/<int:id>/", webhooks.OneWebhook.as_view()),
+    path("webhooks/<int:id>/deliveries/", webhooks.Deliveries.as_view()),
+    path("webhooks/<int:id>/deliveries/<int:delivery_id>/resend/", webhooks.Resend.as_view()),
     path("schedules/", schedules.Schedules.as_view()),
     path("schedules/<int:id>/", schedules.OneSchedule.as_view()),
 ]
@@ -90,9 +95,6 @@ run = [
     path("push/consent/", results.Consent.as_view()),
     path("diff/", drafts.Diff.as_view()),
 ]
-schema = SpectacularAPIView.as_view(
-    renderer_classes=[OpenApiJsonRenderer2], content_negotiation_class=AlwaysJSON
-)
 version_1: list[URLPattern | URLResolver] = [
     path("projects/", projects.Projects.as_view()),
     path("projects/<str:slug>/", include(project)),
@@ -119,7 +121,8 @@ version_1: list[URLPattern | URLResolver] = [
     path("me/tokens/<int:id>/", account.OneToken.as_view()),
     path("me/join/", members.Accept.as_view()),
     path("sample/", sample.Sample.as_view()),
-    path("schema/", schema),
+    path("schema/", docs.schema, name="schema"),
+    path("docs/", docs.docs, name="docs"),
 ]
 
 urlpatterns = [
@@ -127,3 +130,9 @@ urlpatterns = [
     path("api/v1/", include((version_1, "api"))),
     re_path("^api/", unknown_address),
 ]
+
+_followed: dict[str, Any] = {
+    "api/v1/projects/<str:slug>/events/": EventSocket.as_asgi(view=events.ProjectEvents),
+    "api/v1/runs/<uuid:id>/events/": EventSocket.as_asgi(view=events.RunEvents),
+}
+sockets = [path(route, consumer) for route, consumer in _followed.items()]

@@ -9,6 +9,7 @@ warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronou
 
 django = get_asgi_application()
 # These need the models, which Django has loaded.
-http = import_module("projects.api.limits").limit_bodies(django)
-sockets = import_module("agency.pages").sockets
+polled = import_module("runs.api.waiting").long_polls(django)
+http = import_module("projects.api.limits").limit_bodies(polled)
+sockets = import_module("agency.api").sockets + import_module("agency.pages").sockets
 application = ProtocolTypeRouter({"http": http, "websocket": URLRouter(sockets)})

@@ -15,6 +15,7 @@ from runs.pages import (
     run,
     schedules,
     usage,
+    webhooks,
 )
 
 _project = [
@@ -33,6 +34,8 @@ _project = [
     path("roles/", roles.Roles.as_view(), name="roles"),
     path("sources/<int:source_id>/", sources.SourcePage.as_view(), name="source"),
     path("schedules/", schedules.Schedules.as_view(), name="schedules"),
+    path("webhooks/", webhooks.Webhooks.as_view(), name="webhooks"),
+    path("webhooks/<int:webhook_id>/", webhooks.Deliveries.as_view(), name="webhook"),
     path("usage/", usage.Usage.as_view(), name="usage"),
     path("audit/", audit.ProjectAudit.as_view(), name="audit"),
     path("members/", people.Members.as_view(), name="members"),

@@ -27,6 +27,8 @@ AGENCY_NPM_REGISTRY = web_address("AGENCY_NPM_REGISTRY")
 AGENCY_INSTALL_SECONDS = number("AGENCY_INSTALL_SECONDS", 600, least=0.1)
 AGENCY_PACKAGES_MB = number("AGENCY_PACKAGES_MB", 10_000, least=1)
 AGENCY_FETCH_SECONDS = number("AGENCY_FETCH_SECONDS", 30, least=0.1)
+AGENCY_WEBHOOK_SECONDS = number("AGENCY_WEBHOOK_SECONDS", 15, least=0.1)
+AGENCY_API_RATE = int(number("AGENCY_API_RATE", 12_000))
 AGENCY_SAMPLE_PAUSE = number("AGENCY_SAMPLE_PAUSE", 0.4)
 AGENCY_SANDBOX_SLOTS = int(number("AGENCY_SANDBOX_SLOTS", 0))
 AGENCY_WORKER_RUNS = int(number("AGENCY_WORKER_RUNS", 256, least=1))
@@ -51,6 +53,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "drf_spectacular_sidecar",
     "procrastinate.contrib.django",
 ]
 MIDDLEWARE = [
@@ -111,12 +114,17 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Agency",
     "VERSION": "1",
-    "SERVE_AUTHENTICATION": [],
-    "SERVE_INCLUDE_SCHEMA": False,
+    "DESCRIPTION": "Start with `create_project`, `start_run`, and `get_run` with `wait`.",
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "agency.api_examples.add_examples",
+    ],
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
     "ENUM_NAME_OVERRIDES": {
         "RunStatus": "runs.models.Run.Status",
         "PushStatus": "runs.models.Push.Status",
+        "DeliveryStatus": "runs.models.WebhookDelivery.Status",
+        "WebhookKind": "runs.operations.webhooks.KINDS",
         "TaskStatus": "runs.models.Task.Status",
         "EnvelopeStatus": "runs.models.Envelope.Status",
         "ProposalStatus": "projects.models.Proposal.Status",

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from projects.events import CHANNEL
 
 log = logging.getLogger(__name__)
 _watchers: defaultdict[int, set[asyncio.Event]] = defaultdict(set)
+_closing = threading.Event()
 
 
 @contextmanager
@@ -43,6 +45,21 @@ def watching(project_id: int, expires_at: datetime | None = None) -> Iterator[as
 
 async def listen() -> None:
     """Runs until cancelled. A process that has watchers runs it once."""
+    _closing.clear()
+    try:
+        await _listen()
+    finally:
+        _closing.set()
+        for project_id in _watchers:
+            _wake(project_id)
+
+
+def is_closing() -> bool:
+    """Whether the process is stopping, so that no more news will come."""
+    return _closing.is_set()
+
+
+async def _listen() -> None:
     while True:
         try:
             connecting = psycopg.AsyncConnection.connect(**connector_params(), autocommit=True)

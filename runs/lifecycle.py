@@ -13,8 +13,9 @@ from projects.models import Project
 from projects.operations.rules import learn_rules
 from projects.roles.registry import freeze
 from runs.memory import remember
-from runs.models import Run
+from runs.models import Run, Webhook
 from runs.protocol.endings import Reason
+from runs.webhooks.queue import announce
 
 JOB = "carry_run"
 
@@ -77,6 +78,7 @@ def wait(
         return
     update(run, status=Run.Status.WAITING, waiting_for=what, question=question, asked_at=asked_at)
     record(project, ENGINE, "run.waiting", run.pk, waiting_for=what, question=question)
+    announce(project, run, Webhook.Kind.WAITING)
 
 
 def fail(project: Project, run: Run, code: Reason, reason: str) -> None:
@@ -93,6 +95,7 @@ def end(project: Project, run: Run, status: Run.Status, actor: Actor = ENGINE) -
     remember(run)
     outcome = {"status": status, "assurance": assurance, "reason_code": run.reason_code}
     record(project, actor, "run.ended", run.pk, **outcome)
+    announce(project, run, Webhook.Kind.ENDED)
     start_next(project)
 
 

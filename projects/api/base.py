@@ -5,11 +5,21 @@ from typing import Any
 
 from rest_framework.generics import GenericAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.access import Actor, get_project
+from projects.access import (
+    Actor,
+    Level,
+    get_project,
+    require_administrator,
+    require_level,
+    require_site_wide,
+)
 from projects.api.bodies import read_json
+from projects.api.filters import Filters
+from projects.api.paging import seconds_to_wait
 from projects.api.shapes import Input
 from projects.models import Project, Token
 
@@ -24,6 +34,23 @@ class AlwaysJSON(DefaultContentNegotiation):
 class View(GenericAPIView[Any]):
     content_negotiation_class = AlwaysJSON
     http_method_names = ["get", "head", "post", "put", "patch", "delete"]
+    filters: type[Filters] | None = None
+    levels: dict[str, Level] = {}  # By method, where a change takes other than an editor.
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.admit(**kwargs)
+        if hasattr(self, "is_ready"):
+            seconds_to_wait(request.query_params)  # `runs.api.waiting` leaves refusing to the view.
+
+    def admit(self, **route: Any) -> None:
+        """Turn away whoever may not do this, before a body is read. Operations check again."""
+        if self.request.method not in SAFE_METHODS:
+            require_site_wide(self.actor)
+
+    def admit_to(self, project: Project) -> None:
+        if (method := self.request.method or "") not in SAFE_METHODS:
+            require_level(self.actor, project, self.levels.get(method, Level.EDITOR))
 
     @cached_property
     def actor(self) -> Actor:
@@ -40,6 +67,8 @@ class View(GenericAPIView[Any]):
         return Response(self.get_serializer(item).data, status)
 
     def page(self, items: Any) -> Response:
+        if self.filters:
+            items = self.filters.narrow(items, self.request.query_params)
         serializer = self.get_serializer(self.paginate_queryset(items), many=True)
         return self.get_paginated_response(serializer.data)
 
@@ -49,6 +78,11 @@ class ProjectView(View):
 
     project: Project
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        self.project = get_project(self.actor, kwargs["slug"])
+    def admit(self, **route: Any) -> None:
+        self.project = get_project(self.actor, route["slug"])
+        self.admit_to(self.project)
+
+
+class AdministratorView(View):
+    def admit(self, **route: Any) -> None:
+        require_administrator(self.actor)

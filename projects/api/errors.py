@@ -12,9 +12,10 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions
 from rest_framework.response import Response
 
-from projects.errors import NotFound, Refusal
+from projects.errors import NotFound, Refusal, Throttled
 from projects.text import shorten, storable
 
+CHALLENGE = 'Bearer realm="agency"'
 log = logging.getLogger(__name__)
 
 
@@ -33,8 +34,11 @@ def handle_error(error: Exception, context: dict[str, Any]) -> Response:
         case exceptions.ValidationError():
             return Response(_invalid(error.detail), 400)
         case exceptions.AuthenticationFailed():
-            headers = {"WWW-Authenticate": getattr(error, "auth_header", "")}
+            headers = {"WWW-Authenticate": CHALLENGE}
             return Response(error_body("unauthenticated", str(error)), 401, headers=headers)
+        case exceptions.Throttled():
+            headers = {"Retry-After": str(getattr(error, "wait", 1))}
+            return Response(error_body(Throttled.code, str(error)), 429, headers=headers)
         case exceptions.APIException():
             return Response(error_body(error.default_code, str(error)), error.status_code)
         case TooManyFieldsSent():

@@ -13,6 +13,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from projects.access import Level
 from projects.api.base import ProjectView
 from projects.api.schema import BYTES, operation
 from projects.api.serializers import ProjectSerializer
@@ -103,6 +104,7 @@ class Restore(ProjectView):
 
 class OneUpstream(ProjectView):
     serializer_class = UpstreamSerializer
+    levels = {"PUT": Level.OWNER}
 
     @operation("get_upstream", gives=UpstreamSerializer)
     def get(self, request: Request, slug: str) -> Response:
@@ -133,6 +135,7 @@ class Pull(ProjectView):
 
 class Reset(ProjectView):
     serializer_class = UpstreamSerializer
+    levels = {"POST": Level.OWNER}
 
     @operation("reset_to_upstream", gives=UpstreamSerializer)
     def post(self, request: Request, slug: str) -> Response:

@@ -5,6 +5,7 @@ from rest_framework.response import Response
 
 from projects.access import changing
 from projects.api.base import ProjectView
+from projects.api.filters import MemoryFilters
 from projects.api.schema import operation
 from projects.api.serializers import (
     CheckSerializer,
@@ -93,6 +94,7 @@ class OneRule(ProjectView):
 
 class Memories(ProjectView):
     serializer_class = MemorySerializer
+    filters = MemoryFilters
 
     @operation("list_memories", gives=MemorySerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:

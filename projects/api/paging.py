@@ -1,15 +1,18 @@
 """Lists as `{results, next}`. A cursor is the last key seen, so new rows shift no page."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.pagination import BasePagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
+
+MAX_WAIT = 300
 
 
 def absolute(request: HttpRequest | None, path: str) -> str:
@@ -30,12 +33,15 @@ class Pages(BasePagination):
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
         (order,) = map(str, queryset.query.order_by)
         key, beyond = (order[1:], "lt") if order.startswith("-") else (order, "gt")
-        if (last := _number(request, self.cursor, min_value=0)) is not None:
+        if (last := whole_number(request.query_params, self.cursor, min_value=0)) is not None:
             queryset = queryset.filter(**{f"{key}__{beyond}": last})
         return self._cut(queryset, request, lambda row: getattr(row, key))
 
     def _cut(self, items: Any, request: Request, key: Callable[[Any], str]) -> list[Any]:
-        size = _number(request, "limit", min_value=1, max_value=self.MAX_SIZE) or self.SIZE
+        size = (
+            whole_number(request.query_params, "limit", min_value=1, max_value=self.MAX_SIZE)
+            or self.SIZE
+        )
         page = list(items[: size + 1])
         self.next = None
         if len(page) > size:
@@ -81,11 +87,20 @@ class PathPages(Pages):
         return self._cut(later, request, lambda item: item.path)
 
 
-def _number(request: Request, name: str, **limits: Any) -> int | None:
-    if name not in request.query_params:
+def whole_number(query: Mapping[str, Any], name: str, **limits: Any) -> int | None:
+    if name not in query:
         return None
     try:
-        number: int = serializers.IntegerField(**limits).run_validation(request.query_params[name])
+        number: int = serializers.IntegerField(**limits).run_validation(query[name])
     except serializers.ValidationError as error:
         raise serializers.ValidationError({name: error.detail}) from None
     return number
+
+
+def seconds_to_wait(query: Mapping[str, Any]) -> int:
+    return whole_number(query, "wait", min_value=0, max_value=MAX_WAIT) or 0
+
+
+def wait_parameter(until: str) -> OpenApiParameter:
+    seconds = {"type": "integer", "minimum": 0, "maximum": MAX_WAIT}
+    return OpenApiParameter("wait", seconds, description=f"The most seconds to wait until {until}.")

@@ -4,8 +4,9 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.access import visible_projects
+from projects.access import Level, visible_projects
 from projects.api.base import ProjectView, View
+from projects.api.filters import ProjectFilters, RevisionFilters
 from projects.api.schema import operation
 from projects.api.serializers import (
     NewProject,
@@ -21,6 +22,7 @@ ARCHIVED = OpenApiParameter("archived", bool, description="List the archived one
 
 class Projects(View):
     serializer_class = ProjectSerializer
+    filters = ProjectFilters
 
     @operation("list_projects", gives=ProjectSerializer(many=True), parameters=[ARCHIVED])
     def get(self, request: Request) -> Response:
@@ -38,6 +40,7 @@ class Projects(View):
 
 class OneProject(ProjectView):
     serializer_class = ProjectSerializer
+    levels = {"PATCH": Level.OWNER}
 
     @operation("get_project", gives=ProjectSerializer)
     def get(self, request: Request, slug: str) -> Response:
@@ -53,6 +56,7 @@ class OneProject(ProjectView):
 
 class Revisions(ProjectView):
     serializer_class = RevisionSerializer
+    filters = RevisionFilters
 
     @operation("list_revisions", gives=RevisionSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:

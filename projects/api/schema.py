@@ -36,6 +36,14 @@ class Schema(AutoSchema):
             found["operationId"] = found["operationId"].replace("_", "_project_", 1)
         return found
 
+    def get_override_parameters(self) -> list[Any]:
+        filters = getattr(self.view, "filters", None)
+        return [filters] if filters and self.method == "GET" else []
+
+    def get_tags(self) -> list[str]:
+        """By its module, which holds one subject."""
+        return [type(self.view).__module__.rpartition(".")[2]]
+
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         shape = {"schema": self.resolve_serializer(ErrorSerializer(), direction).ref}
         error = {"description": "`error.code` says why.", "content": {"application/json": shape}}

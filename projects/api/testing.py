@@ -4,6 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from projects.access import Level
 from projects.api.base import ProjectView
 from projects.api.schema import operation
 from projects.api.serializers import CheckSerializer
@@ -47,6 +48,7 @@ class Acceptance(Input):
 
 class ProjectEnvironment(ProjectView):
     serializer_class = EnvironmentSerializer
+    levels = {"PATCH": Level.OWNER}
 
     @operation("get_environment", gives=EnvironmentSerializer)
     def get(self, request: Request, slug: str) -> Response:

@@ -4,7 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import View
+from projects.api.base import AdministratorView
 from projects.api.members import IssuedLinkSerializer, LinkSerializer, LinkTerms, issued
 from projects.api.schema import operation
 from projects.api.shapes import Input, Output
@@ -32,7 +32,7 @@ class UserSerializer(Output):
         fields = ["id", "username", "administrator", "active", "created_at", "signed_in_at"]
 
 
-class Users(View):
+class Users(AdministratorView):
     serializer_class = UserSerializer
 
     @operation("list_users", gives=UserSerializer(many=True))
@@ -41,7 +41,7 @@ class Users(View):
         return self.page(users.list_users(self.actor))
 
 
-class OneUser(View):
+class OneUser(AdministratorView):
     serializer_class = UserSerializer
 
     @operation("update_user", UserChange, UserSerializer)
@@ -50,7 +50,7 @@ class OneUser(View):
         return self.one(users.update_user(self.actor, id, **self.body(UserChange, partial=True)))
 
 
-class Reset(View):
+class Reset(AdministratorView):
     @operation("offer_password_reset", gives=IssuedLinkSerializer, status=201)
     def post(self, request: Request, id: int) -> Response:
         """Make a link at which the user sets a new password, within a day."""
@@ -58,7 +58,7 @@ class Reset(View):
         return issued(request, *links.offer_reset(self.actor, id))
 
 
-class Links(View):
+class Links(AdministratorView):
     serializer_class = LinkSerializer
 
     @operation("list_site_links", gives=LinkSerializer(many=True))
@@ -72,7 +72,7 @@ class Links(View):
         return issued(request, *links.invite_to_site(self.actor, **self.body(NewSiteInvitation)))
 
 
-class OneLink(View):
+class OneLink(AdministratorView):
     @operation("revoke_site_link", status=204)
     def delete(self, request: Request, id: int) -> Response:
         """Make the link stop working."""

@@ -7,8 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.access import require_administrator
-from projects.api.base import View
+from projects.api.base import AdministratorView
 from projects.api.schema import operation
 from projects.api.shapes import Input, Output, Text
 from runs.llm.providers import PROVIDERS
@@ -85,15 +84,11 @@ class ModelsSerializer(serializers.Serializer[Any]):
     models = serializers.ListField(child=serializers.CharField())
 
 
-class AdministratorView(View):
+class EndpointView(AdministratorView):
     serializer_class: Any = EndpointSerializer
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        require_administrator(self.actor)
 
-
-class Endpoints(AdministratorView):
+class Endpoints(EndpointView):
     @operation("list_endpoints", gives=EndpointSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The site's endpoints."""
@@ -105,7 +100,7 @@ class Endpoints(AdministratorView):
         return self.one(endpoints.add_endpoint(self.actor, self.body(NewEndpoint)), 201)
 
 
-class OneEndpoint(AdministratorView):
+class OneEndpoint(EndpointView):
     @operation("get_endpoint", gives=EndpointSerializer)
     def get(self, request: Request, id: int) -> Response:
         """One endpoint."""
@@ -124,7 +119,7 @@ class OneEndpoint(AdministratorView):
         return Response(status=204)
 
 
-class EndpointTest(AdministratorView):
+class EndpointTest(EndpointView):
     serializer_class = FindingsSerializer
 
     @operation("test_endpoint", gives=FindingsSerializer)
@@ -135,7 +130,7 @@ class EndpointTest(AdministratorView):
         return self.one({"message": message, "endpoint": endpoint})
 
 
-class OfferedModels(AdministratorView):
+class OfferedModels(EndpointView):
     serializer_class = ModelsSerializer
 
     @operation("list_models", ModelQuery, ModelsSerializer)

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from projects.api.schema import operation
 from projects.api.shapes import Fields, Output
 from projects.operations.rows import get_row
+from runs.api.inputs import EnvelopeFilters
 from runs.api.runs import RunView
 from runs.models import Entry, Envelope
 from runs.protocol.steps import load_step
@@ -72,6 +73,7 @@ class EnvelopeDetailSerializer(EnvelopeSerializer):
 
 class Envelopes(RunView):
     serializer_class = EnvelopeSerializer
+    filters = EnvelopeFilters
 
     @operation("list_envelopes", gives=EnvelopeSerializer(many=True))
     def get(self, request: Request, id: UUID) -> Response:

@@ -7,6 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from projects.access import Level
 from projects.api.schema import BYTES, operation
 from projects.api.shapes import Output
 from projects.errors import Conflict
@@ -63,6 +64,7 @@ class Retry(RunView):
 
 class Consent(RunView):
     serializer_class = PushSerializer
+    levels = {"POST": Level.OWNER}
 
     @operation("consent_to_push", gives=PushSerializer)
     def post(self, request: Request, id: UUID) -> Response:

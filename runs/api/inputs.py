@@ -4,7 +4,10 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from projects.api.budget import BudgetField
+from projects.api.filters import AnyOf, Filters
 from projects.api.shapes import Input, Text
+from runs.models import Run
+from runs.protocol.endings import Reason
 
 
 class Command(Input):
@@ -56,6 +59,22 @@ class NewRun(Input):
 class NewRunWithFiles(Input):
     run = Text(help_text="The run's fields, as JSON.")
     attachments = serializers.ListField(child=serializers.FileField(), required=False)
+
+
+class RunFilters(Filters):
+    status = AnyOf(Run.Status.values)
+    waiting_for = AnyOf(Run.WaitingFor.values)
+    reason_code = AnyOf([reason.value for reason in Reason])
+    assurance = AnyOf(["verified", "reviewed"])
+    author = serializers.CharField()
+    schedule = serializers.IntegerField(min_value=1, max_value=2**63 - 1, help_text="Its id.")
+    since = serializers.DateTimeField(source="created_at__gte", help_text="Asked then or later.")
+    until = serializers.DateTimeField(source="created_at__lte", help_text="Asked then or earlier.")
+
+
+class EnvelopeFilters(Filters):
+    to = serializers.CharField(source="role", help_text="A role's name.")
+    intent = serializers.CharField()
 
 
 class NewSchedule(Input):

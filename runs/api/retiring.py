@@ -4,6 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from projects.access import Level
 from projects.api.base import ProjectView
 from projects.api.schema import operation
 from projects.api.serializers import ProjectSerializer
@@ -21,6 +22,7 @@ class Deletion(Input):
 
 class Archived(ProjectView):
     serializer_class = ProjectSerializer
+    levels = {"PUT": Level.OWNER}
 
     @operation("set_archived", Archiving, ProjectSerializer)
     def put(self, request: Request, slug: str) -> Response:
@@ -29,6 +31,8 @@ class Archived(ProjectView):
 
 
 class Delete(ProjectView):
+    levels = {"POST": Level.OWNER}
+
     @operation("delete_project", Deletion, status=204)
     def post(self, request: Request, slug: str) -> Response:
         """Stop the project's runs, and delete it with all that it holds. It cannot be undone."""

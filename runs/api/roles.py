@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.access import Level, get_project, require, require_administrator
+from projects.access import Level, get_project, require_administrator
 from projects.api.base import View
 from projects.api.bodies import download
 from projects.api.paging import PathPages
@@ -60,16 +60,15 @@ class _Row(NamedTuple):
 class RoleView(View):
     serializer_class = RoleSerializer
     serves_site_and_project = True
+    levels = dict.fromkeys(["POST", "PUT", "PATCH", "DELETE"], Level.OWNER)
     project: Project | None = None
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        if "slug" not in kwargs:
+    def admit(self, **route: Any) -> None:
+        if "slug" not in route:
             require_administrator(self.actor)
             return
-        self.project = get_project(self.actor, kwargs["slug"])
-        if request.method not in ("GET", "HEAD"):
-            require(self.actor, self.project, Level.OWNER)
+        self.project = get_project(self.actor, route["slug"])
+        self.admit_to(self.project)
 
     def shown(self, name: str, status: int = 200) -> Response:
         return self.one(roles.get_role(self.actor, self.project, name), status)

@@ -4,21 +4,32 @@ from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import SuspiciousOperation
+from django.http import QueryDict
 from django.http.multipartparser import MultiPartParserError
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from projects.access import Actor
 from projects.api.base import ProjectView, View
 from projects.api.bodies import parse_object
+from projects.api.paging import wait_parameter
 from projects.api.schema import operation
 from projects.api.serializers import Words
 from projects.errors import NotFound, Refusal
-from runs.api.inputs import NewRun, NewRunWithFiles
+from runs.api.inputs import NewRun, NewRunWithFiles, RunFilters
 from runs.api.serializers import MessageSerializer, RunDetailSerializer, RunSerializer
 from runs.models import Run
 from runs.operations.attachments import Upload, uploaded
 from runs.operations.control import adopt_draft, approve_run, cancel_run, get_run, send_message
 from runs.operations.start import start_run
+
+_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    location=OpenApiParameter.HEADER,
+    description="Your own name for this start. A retry with it gets the same run.",
+)
+_WAIT = wait_parameter("the run has ended, or waits for a person")
 
 
 class RunView(View):
@@ -27,12 +38,14 @@ class RunView(View):
     serializer_class: Any = RunDetailSerializer
     run: Run
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        self.run = get_run(self.actor, kwargs["id"])
+    def admit(self, **route: Any) -> None:
+        self.run = get_run(self.actor, route["id"])
+        self.admit_to(self.run.project)
 
 
 class Runs(ProjectView):
+    filters = RunFilters
+
     def get_serializer_class(self) -> type[RunSerializer]:
         return RunDetailSerializer if self.request.method == "POST" else RunSerializer
 
@@ -47,6 +60,7 @@ class Runs(ProjectView):
         {"application/json": NewRun, "multipart/form-data": NewRunWithFiles},
         RunDetailSerializer,
         201,
+        parameters=[_KEY],
     )
     def post(self, request: Request, slug: str) -> Response:
         """Start a run. It is queued while the project has another."""
@@ -58,7 +72,8 @@ class Runs(ProjectView):
                 fields["continues"] = get_run(self.actor, earlier)
             except NotFound:
                 raise Refusal("The run named in `continues` does not exist.") from None
-        return self.one(start_run(self.actor, self.project, **fields), 201)
+        key = request.headers.get(_KEY.name)
+        return self.one(start_run(self.actor, self.project, key=key, **fields), 201)
 
 
 def _form(request: Request) -> tuple[dict[str, Any], list[Upload]]:
@@ -73,7 +88,12 @@ def _form(request: Request) -> tuple[dict[str, Any], list[Upload]]:
 
 
 class OneRun(RunView):
-    @operation("get_run", gives=RunDetailSerializer)
+    @staticmethod
+    def is_ready(actor: Actor, query: QueryDict, id: UUID) -> tuple[int, bool]:
+        run = get_run(actor, id)
+        return run.project_id, run.ended or run.status == Run.Status.WAITING
+
+    @operation("get_run", gives=RunDetailSerializer, parameters=[_WAIT])
     def get(self, request: Request, id: UUID) -> Response:
         """Where a run stands, or how it ended."""
         return self.one(self.run)

@@ -7,13 +7,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import ProjectView
+from projects.api.base import AdministratorView, ProjectView
+from projects.api.filters import ByRun
 from projects.api.schema import operation
 from projects.api.shapes import Input, Output, Text
 from projects.models import Site, Source
 from projects.operations.rows import get_row
 from projects.sources import citable
-from runs.api.endpoints import AdministratorView
 from runs.operations.web import set_allowed_hosts, set_search
 
 
@@ -73,6 +73,7 @@ class SourceDetailSerializer(SourceSerializer):
 
 class Sources(ProjectView):
     serializer_class = SourceSerializer
+    filters = ByRun
 
     @operation("list_sources", gives=SourceSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:

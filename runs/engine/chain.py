@@ -11,11 +11,12 @@ from runs.engine import briefs
 from runs.engine.dispatch import Order, Place, dispatch
 from runs.gate.gate import Gate
 from runs.lifecycle import update
-from runs.models import Envelope, Run, Task
+from runs.models import Envelope, Run, Task, Webhook
 from runs.protocol.proof import Todo
 from runs.protocol.results import Delivery
 from runs.protocol.routing import next_link, route
 from runs.stretch import Stretch
+from runs.webhooks.queue import announce
 
 
 @dataclass
@@ -58,3 +59,4 @@ def _show(project: Project, run: Run, envelope: Envelope, delivery: Delivery) ->
     by = Actor(envelope.role, "engine")
     if record_once(project, by, "run.provisional", run.pk, envelope=envelope.pk):
         update(run, provisional=delivery.conclusions)
+        announce(project, run, Webhook.Kind.PROVISIONAL)

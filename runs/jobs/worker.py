@@ -19,6 +19,7 @@ from runs.llm.models import Models
 from runs.operations.schedules import start_due_runs
 from runs.sandbox import Sandbox
 from runs.stretch import Machine, together
+from runs.webhooks.sending import send_webhooks
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ async def work(sandbox: Sandbox, scratch: Path) -> None:
     """Carry runs until cancelled, and then hand the unfinished ones back."""
     machine = Machine(sandbox, Models(), scratch)
     try:
-        await together([_take_jobs(machine), _keep_watch(scratch.parent)])
+        await together([_take_jobs(machine), _keep_watch(scratch.parent), send_webhooks()])
     finally:
         await machine.models.close()
 

@@ -17,6 +17,7 @@ from runs.lifecycle import start_next
 from runs.models import Endpoint, Run, Schedule, Task
 from runs.operations.attachments import Upload, attach
 from runs.operations.endpoints import default_endpoint
+from runs.operations.start_keys import start_key, started_with
 from runs.protocol.routing import intents
 
 MAX_REQUEST = 100_000
@@ -39,8 +40,12 @@ def start_run(
     continues: Run | None = None,
     endpoint: Endpoint | None = None,
     schedule: Schedule | None = None,
+    key: str | None = None,
 ) -> Run:
-    """Queue a request. It starts at once if the project has no active run."""
+    """Queue a request. It starts at once if the project has no active run.
+
+    Asked again with the same `key`, it returns the run that it started then.
+    """
     if intent and intent not in (offered := intents(registry(project))):
         raise Refusal(f"No role has the intent {intent!r}. Use: {', '.join(offered)}.")
     if len(checks) > MAX_CHECKS:
@@ -60,7 +65,20 @@ def start_run(
     )
     if run.schema:
         check_schema(run.schema)
+    asked: list[object] = [
+        request,
+        commands,
+        intent,
+        run.inputs,
+        run.metadata,
+        run.schema,
+        unattended,
+    ]
+    asked += [budget, attachments, continues and continues.pk]
+    used = None if key is None else start_key(actor, project, key, asked)
     with changing(actor, project) as project:
+        if used and (earlier := started_with(used)):
+            return earlier
         run.project, run.endpoint = project, endpoint or default_endpoint()
         run.budget_unit, run.budget_amount = astuple(budget or project.budget)
         latest = project.runs.order_by("-number").values_list("number", flat=True).first()
@@ -69,6 +87,9 @@ def start_run(
         tasks = _take_over(run, continues.pk) if continues else []
         run.save(force_insert=True)
         Task.objects.bulk_create(tasks)
+        if used:
+            used.run = run
+            used.save(force_insert=True)
         record(project, actor, "run.requested", run.pk, [run], request=shorten(run.request, 200))
         start_next(project)
         run.refresh_from_db()

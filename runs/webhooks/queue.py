@@ -1,0 +1,38 @@
+import json
+from datetime import timedelta
+
+from django.conf import settings
+
+from projects.models import Project
+from runs.models import Run, Webhook, WebhookDelivery
+
+KEPT = timedelta(days=30)
+_TEXTS = ("waiting_for", "question", "assurance", "reason_code", "reason", "reply", "revision")
+
+
+def announce(project: Project, run: Run, kind: Webhook.Kind) -> None:
+    """Queue the run's latest event of this kind, in the transaction that recorded it."""
+    webhooks = list(project.webhooks.filter(active=True, events__contains=[kind]))
+    if not webhooks:
+        return
+    event = project.events.filter(run_id=run.pk, kind=kind).latest("number")
+    now, proof = event.created_at, run.proven
+    data = {
+        "id": str(run.pk),
+        "number": run.number,
+        "project": project.slug,
+        "status": run.status,
+        "provisional": run.unreviewed or None,
+        **{name: getattr(run, name) or None for name in _TEXTS},
+        "not_proven": proof.not_proven,
+        "warnings": proof.warnings,
+        "metadata": run.metadata,
+        "url": settings.AGENCY_URL + run.get_absolute_url(),
+    }
+    message = {"type": kind, "timestamp": now.isoformat(), "event": event.number, "data": data}
+    WebhookDelivery.objects.bulk_create(
+        WebhookDelivery(webhook=webhook, run=run, kind=kind, body=json.dumps(message), due_at=now)
+        for webhook in webhooks
+    )
+    settled = WebhookDelivery.objects.filter(webhook__in=webhooks, due_at=None)
+    settled.filter(created_at__lt=now - KEPT).delete()
