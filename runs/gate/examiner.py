@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from runs.bridge import bridge
 from runs.gate.folding import fold, ran_everything
-from runs.gate.reports import read_report, recount
+from runs.gate.reports import ends_early, read_report, recount
 from runs.gate.runner import GATE, Command, Purpose, Runner, Setting, describe
 from runs.models import Evidence
 from runs.protocol.endings import Rejected
@@ -73,6 +73,9 @@ class Examiner:
             return False
         if then.failed and report.some_passed:
             self.proof.excused += sorted(report.failed)
+            if ends_early(now.command, now.output):
+                rest = f"`{now.command}` stops at a test that was already failing."
+                self.proof.not_proven.append(f"{rest} What comes after it did not run.")
         elif self._stood_failing(before):
             self.proof.excused.append(now.command)
             self.proof.not_proven.append(f"`{now.command}` failed before this run, and still does.")

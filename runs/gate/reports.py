@@ -37,6 +37,11 @@ def read_report(output: str) -> Report:
     return Report(failed, bool(_PASSED.search(output)) or ran > len(failed))
 
 
+def ends_early(command: str, output: str) -> bool:
+    """Whether a failing test keeps the rest from running, as in `pytest -x` or `pytest && mypy`."""
+    return "stopping after" in output or "test" in command.rpartition("&&")[0]
+
+
 def recount(expect: str, output: str, *, may_fall: bool) -> str | None:
     """`expect` with the number of tests that the output shows, if only that number differs."""
     counts = [int(count) for count in _COUNT.findall(expect)]

@@ -43,10 +43,10 @@ async def _try_to_carry(held: QuerySet[Run], machine: Machine) -> bool:
         log.info("Now %s", stretch.run.status)
     except StaleClaim:
         log.info("No longer this worker's")
-    except (OperationalError, InterfaceError) as error:
-        log.warning("The database is not answering (%s). Trying again.", type(error).__name__)
-        return False
     except Exception as error:
+        if _will_pass(error):
+            log.warning("The database is not answering (%s). Trying again.", type(error).__name__)
+            return False
         if not await bridge(Run.objects.filter(pk=current_run.get()).exists):
             return True  # Its project was deleted under it.
         # The error's text can quote a prompt or a row, so only its place is logged. The job
@@ -54,6 +54,15 @@ async def _try_to_carry(held: QuerySet[Run], machine: Machine) -> bool:
         frames = "".join(traceback.format_tb(error.__traceback__))
         log.error("%s in the engine\n%s", type(error).__name__, frames)
     return True
+
+
+def _will_pass(error: Exception) -> bool:
+    state = getattr(error.__cause__, "sqlstate", None) or ""
+    too_large = state.startswith("54")  # It would fail the same way for ever.
+    paused_too_long = state == "25P03"
+    return paused_too_long or (
+        isinstance(error, OperationalError | InterfaceError) and not too_large
+    )
 
 
 def _hand_back(held: QuerySet[Run]) -> None:

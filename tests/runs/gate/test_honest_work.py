@@ -119,6 +119,13 @@ def test_a_test_that_already_failed_is_excused_and_the_rest_still_bind(project, 
     assert "test_add" in model.asked("coder")[-1].section("Findings to resolve")
 
 
+def test_a_suite_that_stops_at_an_old_failure_costs_verified(project, deliver):
+    project.put({"test_old.py": "def test_fine():\n    pass\n" + OLD_FAILURE})
+    project.add("checks", command="pytest -qx")
+    [limit] = deliver({"app.py": ADD}, CHECK_ADD)["not_proven"]
+    assert "What comes after it did not run" in limit
+
+
 def test_an_excused_failure_does_not_count_as_noticing(project, model):
     project.put({"app.py": ADD, "test_app.py": TEST_ADD + OLD_FAILURE})
     model.script(coder=[delivers({"app.py": ADD + DOUBLE})], tester=always(passes("pytest -q")))
