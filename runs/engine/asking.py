@@ -86,6 +86,9 @@ class _Asker:
     def _wait_after(self, error: ModelError) -> float | None:
         """Seconds until the next try, or None if there is to be none."""
         again, tries = self.failures[error.cause] > 1, self.failures.total()
+        if error.cause == "limit" and self.endpoint.max_output:
+            error.message += " (Check the endpoint's max_output.)"
+            return None
         if error.cause in ("overflow", "limit"):  # The next request will be a different one.
             return None if again else 0
         if error.cause == "timeout" and (again or self.has_fallback):

@@ -58,7 +58,9 @@ class Chat(Talk):
         for call, extra in zip(calls, echo.pop("extra_content", unsigned), strict=False):
             if extra:
                 call["extra_content"] = extra
-        if self.provider.needs_reasoning:
+        if not self.provider.takes_reasoning:
+            echo = {}
+        elif self.provider.needs_reasoning:
             echo.setdefault("reasoning_content", "")
         return {"role": "assistant", "content": reply.text, "tool_calls": calls, **echo}
 

@@ -26,9 +26,10 @@ _QUOTA = re.compile(
 _QUIRKS: dict[str, Json] = {
     r"use .max_completion_tokens": {"limit_field": "max_completion_tokens"},
     r"(extra_forbidden|unrecognized|unknown).*max_completion_tokens": {"limit_field": "max_tokens"},
-    r"thought.?signature": {"needs_signature": True},
-    r"reasoning_content": {"needs_reasoning": True},
     r"reasoning\.summary|encrypted content is not supported": {"reasoning_options": False},
+    r"thought.?signature": {"needs_signature": True},
+    r"reasoning(_content)?\W.{0,60}(unsupported|not permitted)": {"takes_reasoning": False},
+    r"reasoning_content": {"needs_reasoning": True},
     r"response_format|json_schema": {"json_schema": False},
 }
 _REFUSALS: dict[Cause, str] = {

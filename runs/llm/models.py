@@ -16,7 +16,7 @@ from runs.llm.responses import Responses
 from runs.llm.schema import Schema
 from runs.llm.slots import Slots
 from runs.llm.talk import Talk
-from runs.llm.windows import cut_to, discover
+from runs.llm.windows import Count, cut_to, discover
 from runs.models import Endpoint
 from runs.protocol.masking import TIGHT, size_of
 
@@ -34,7 +34,7 @@ class Learnt:
     provider: Provider
     window: int | None = None
     stale_at: float = 0
-    last_count: int = 0  # The input tokens reported for the last prompt that was read whole.
+    shortest: Count | None = None  # Of the prompts so far, the one least likely to have been cut.
     asking: asyncio.Lock = field(default_factory=asyncio.Lock)
     testing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -110,14 +110,16 @@ class Models:
         return self._by_sealed_key[account]
 
     async def _check_read_whole(self, endpoint: Endpoint, ask: Ask, done: Completion) -> None:
+        if done.usage.estimated:
+            return
         learnt, read = self.about(endpoint), done.usage.input_tokens
-        constant = done.usage.estimated or read == learnt.last_count
-        if constant or not (likely := cut_to(learnt.provider, ask, read)):
-            learnt.last_count = read
+        count = Count(size_of(ask.steps, ask.tools), read)
+        if not (likely := cut_to(learnt.provider, ask, count, learnt.shortest)):
+            learnt.shortest = min(learnt.shortest or count, count)
             return
         connection = await self._connection_to(endpoint)
         told, _ = await discover(connection, learnt.provider, endpoint.model)
-        if told and size_of(ask.steps, ask.tools) < told * TIGHT:
+        if told and count.size < told * TIGHT:
             return  # It fits, so the count leaves out what the server had cached.
         problem = f"The server cut the prompt without saying so: it read only {read:,} tokens."
         raise ModelError(problem, False, usage=done.usage, cause="overflow", window=told or likely)

@@ -19,6 +19,7 @@ class Provider:
     parallel_flag: bool = False  # It makes one call in a reply unless it is told otherwise.
     json_schema: bool = True  # False: it takes only `json_object`.
     needs_reasoning: bool = False  # Each replayed call must have `reasoning_content`.
+    takes_reasoning: bool = True  # False: it refuses even its own reasoning in the history.
     needs_signature: bool = False  # Each replayed call must have a thought signature.
     # Its 429 `insufficient_quota` is a limit for each minute, which passes.
     quota_passes: bool = False

@@ -15,10 +15,10 @@ _USUAL_REPLY = 8192
 
 def reply_limit(endpoint: Endpoint, provider: Provider, steps: Sequence[Step]) -> int | None:
     """The tokens to ask for. A cut-off doubles them, once, but never past `max_output`."""
-    if any(isinstance(step, FailedCall) and step.cause == "limit" for step in steps):
-        return None  # The server has refused a figure as too large, so its own is a smaller one.
     if endpoint.max_output:
         return endpoint.max_output
+    if any(isinstance(step, FailedCall) and step.cause == "limit" for step in steps):
+        return None  # The server has refused a figure of ours, so it is left to choose.
     cut = next((step for step in steps if isinstance(step, Reply) and step.cut_off), None)
     return max(2 * cut.cut_at, _USUAL_REPLY) if cut else provider.output
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from runs.llm.exchange import Ask, Json, ModelError
 from runs.llm.providers import PROVIDERS, Provider
@@ -17,6 +17,11 @@ _SECONDS = 5
 _NAMES = ("max_model_len", "context_length", "context_window", "max_input_tokens", "n_ctx")
 _BY_OWNER = {row.owner: row for row in PROVIDERS.values() if row.owner}
 _WORD = re.compile(r"[\u2e80-\ud7ff]{1,3}|[^\W\u2e80-\ud7ff]+")
+
+
+class Count(NamedTuple):
+    size: int  # Bytes that were sent.
+    read: int  # Tokens that the server reported.
 
 
 async def discover(
@@ -52,17 +57,19 @@ def _about(found: object, model: str) -> Iterator[Json]:
         yield found["default_generation_settings"]
 
 
-def cut_to(provider: Provider, ask: Ask, read: int) -> int | None:
+def cut_to(provider: Provider, ask: Ask, count: Count, shortest: Count | None) -> int | None:
     """The likely window of a server that says it read far fewer tokens than were sent.
 
-    Many servers count roughly. So the count must be below the number of words, which no
-    tokenizer is, and come from a server known to cut or sit at a usual size for a window.
+    The count must be below the number of words, which no tokenizer's is. Many servers count
+    roughly, so unless this one is known to cut, the count must also lie at a usual size for a
+    window, and its count for a shorter prompt must have been another, and a believable one.
     """
+    size, read = count
     window = max(2048, 1 << (read * 49 // 50).bit_length())
-    if not read or not (provider.cuts_silently or read > window * 0.98):
+    rough = shortest and (shortest.read == read or not 2 < shortest.size / shortest.read < 5.5)
+    if not provider.cuts_silently and (rough or read < window * 0.98):
         return None
-    texts = list(texts_of(ask.steps, ask.tools))
-    characters = sum(map(len, texts))
-    if characters < max(4.5 * read, 3 * window):
+    if size < max(4.5 * read, 3 * window):
         return None
-    return window if read < sum(len(_WORD.findall(text)) for text in texts) else None
+    words = sum(len(_WORD.findall(text)) for text in texts_of(ask.steps, ask.tools))
+    return window if read < words else None

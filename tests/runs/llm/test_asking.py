@@ -82,8 +82,8 @@ def test_a_cut_off_is_asked_for_with_more_room_and_then_in_parts(engine, server)
 
 
 def test_max_output_is_never_passed(engine, server):
-    server.play(Says("So", finish="length"), HELLO)
-    engine.run(engine.endpoint(max_output=300))
+    server.play(Says("So", finish="length"), refuses(400, "Invalid max_tokens"))
+    assert "max_output" in engine.run(engine.endpoint(max_output=300)).reason
     assert [body["max_tokens"] for body in server.bodies] == [300, 300]
 
 
@@ -138,12 +138,18 @@ def test_a_silent_cut_is_noticed_and_its_reply_not_used(engine, server, provider
 
 
 @pytest.mark.parametrize(
-    "count", [lambda text: 10, lambda text: 2048, lambda text: len(text) // 9], ids=range(3)
+    ("counts", "alarm"),
+    [
+        ([10, 10, 10], False),
+        ([2048, 2048, 2048], False),
+        ([400, 2040, 4090], False),
+        ([1200, 2048, 2048], True),
+    ],
+    ids=["constant", "constant at a window's size", "rough", "true, and then stuck"],
 )
-def test_rough_or_constant_usage_is_no_alarm(engine, server, count):
-    def said(reply):
-        return lambda request: counted(reply, prompt_tokens=count(str(request.body)))
-
-    server.play(said(writes({"a": WORDS * 4})), said(LOOK), said(gives_up()))
+def test_only_believable_usage_raises_the_alarm(engine, server, counts, alarm):
+    replies = [writes({"a": WORDS[:3000]}), writes({"b": WORDS * 4}), gives_up()]
+    server.play(*(counted(r, prompt_tokens=n) for r, n in zip(replies, counts, strict=True)))
+    server.otherwise = gives_up()
     run = engine.run(intent="write_code")
-    assert run.reason_code == "gave_up" and not masks(run)
+    assert any("cut the prompt" in str(step) for step in run.steps) == alarm

@@ -231,3 +231,25 @@ def test_a_quirk_behind_a_gateway_is_learnt_from_its_refusal(ask, server, messag
             ask(*steps, kind=kind, limit=100)
         assert raised.value.retry is worth_another_try
     assert [wanted in json.dumps(body) for body in server.bodies] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("kind", "first", "message", "field"),
+    [
+        (
+            "chat",
+            Raw(sse(chunk("stop", reasoning_content="A", tool_calls=[part("a", "{}")]))),
+            "property 'reasoning_content' is unsupported",
+            "reasoning_content",
+        ),
+        ("responses", responds(WRITE), "Unsupported parameter: 'reasoning.summary'", "summary"),
+    ],
+    ids=["echo", "summary"],
+)
+def test_reasoning_that_is_refused_is_left_out(ask, server, kind, first, message, field):
+    server.play(first, refuses(400, message), first)
+    steps = answered(ask(kind=kind).reply)
+    with pytest.raises(ModelError):
+        ask(*steps, kind=kind, on_text=print)
+    ask(*steps, kind=kind, on_text=print)
+    assert [field in str(body) for body in server.bodies[1:]] == [True, False]
