@@ -73,13 +73,14 @@ class Shell:
         seconds: float,
         expect: str = "",
         judging: bool = False,
+        packages_of: str = "",
     ) -> Outcome:
         """A command runs without what could not be installed, and its output starts with why.
 
         While `judging`, an outage is a `SandboxError`: a check that failed for it before the run
         would be excused, and a control would seem noticed.
         """
-        async with self._ready(checkout.tree, judging=judging) as ready:
+        async with self._ready(packages_of or checkout.tree, judging=judging) as ready:
             outcome = await self._sandbox.run(
                 command,
                 checkout.folder,

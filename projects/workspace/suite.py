@@ -1,12 +1,12 @@
 """The command that runs a tree's own tests, as far as its files tell."""
 
+import json
 import re
 
 from projects.workspace.store import FOLDER, Store
 
 _PYTHON_TEST = re.compile(r"test_.*\.py|.*_test\.py|conftest\.py")
 _PYTEST_SETTINGS = re.compile(r"^\[(tool[.:])?pytest", re.MULTILINE)
-_NPM_TEST = re.compile(r'"scripts"\s*:\s*\{(?:[^"}]|"(?:[^"\\]|\\.)*")*?"test"\s*:\s*"(?!echo )')
 _DEEPEST, _MOST_FOLDERS = 3, 50
 
 
@@ -21,7 +21,7 @@ def find_test_command(store: Store, tree: str) -> str:
         return "pytest -q"
     if "conftest.py" not in names and "DJANGO_SETTINGS_MODULE" in text("manage.py"):
         return "python manage.py test"
-    if _NPM_TEST.search(text("package.json")):
+    if _has_test_script(text("package.json")):
         return "npm test"
     if _has_python_tests(store, tree):
         return "pytest -q"
@@ -33,6 +33,13 @@ def find_test_command(store: Store, tree: str) -> str:
         "Cargo.toml": "cargo test",
     }
     return next((command for name, command in others.items() if name in names), "")
+
+
+def _has_test_script(manifest: str) -> bool:
+    try:
+        return "no test specified" not in json.loads(manifest.lstrip("\ufeff"))["scripts"]["test"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return False
 
 
 def _has_python_tests(store: Store, tree: str) -> bool:

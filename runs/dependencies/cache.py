@@ -98,6 +98,7 @@ async def _install(installer: Installer, inputs: Inputs, entry: Path) -> None:
         (finished := folder / "finished").mkdir()
         (folder / PRODUCT).rename(finished / "packages")
         (finished / _RECEIPT).write_text(json.dumps({"versions": versions, "size": size}))
+        await asyncio.to_thread(os.sync)  # After a power cut, no entry may outlive its files.
         finished.rename(entry)
     except TimeoutError:
         raise Outage(f"It took over {seconds:g} s, which is AGENCY_INSTALL_SECONDS.") from None

@@ -90,5 +90,5 @@ def _version(files: Files, document: dict[str, Any], modules: list[str]) -> str:
     texts = [f"version = {_about(document).get('version')}", _setup(files)]
     for ending in ("/__init__.py", "/__about__.py", "/_version.py", "/__version__.py", ".py"):
         texts += [files.text(module + ending) or "" for module in modules]
-    found = re.search(rf"^\s*(?:version|__version__){_VERSION}", "\n".join(texts), re.M)
+    found = re.search(rf"^ *(?:version|__version__){_VERSION}", "\n".join(texts), re.M)
     return found[1] if found else "0"

@@ -58,7 +58,7 @@ class Requirements:
                     extras = re.findall(r"[\w.-]+", itself[1] or "")
                     self.own_extras |= set(map(canonicalize_name, extras))
                 elif not _HARMLESS.fullmatch(line):
-                    self.add(re.split(r"\s+--hash\b", line)[0], path, constraint=constraint)
+                    self.add(re.split(r"\s--hash\b", line)[0], path, constraint=constraint)
 
 
 def plain(line: object) -> Requirement | None:

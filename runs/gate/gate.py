@@ -77,7 +77,7 @@ class Gate:
                 files = await bridge(with_earlier_tests, self.store, tree, base, exempt)
                 await self._examiner(found).require(
                     commands,
-                    Setting(Purpose.STANDING, files),
+                    Setting(Purpose.STANDING, files, packages_of=tree),
                     "This breaks earlier work.\nThese checks ran with the test files as they were "
                     "before your change. If the request itself outdates a test file or a check's "
                     "command, name it in outdates; the reviewer must agree, and a check that a "

@@ -43,6 +43,7 @@ class Setting:
     control: str = ""
     overlay: Mapping[str, bytes] = field(default_factory=dict)
     seconds: float | None = None  # A control's shorter time limit.
+    packages_of: str = ""  # Another tree, where a restored test setting took a declaration along.
 
 
 class Runner:
@@ -57,7 +58,7 @@ class Runner:
     async def run(self, commands: Sequence[Command], setting: Setting) -> list[Evidence]:
         if not commands:
             return []
-        surroundings = await self.stretch.shell.fingerprint(setting.tree)
+        surroundings = await self.stretch.shell.fingerprint(setting.packages_of or setting.tree)
         keys = [self._key(command, setting, surroundings) for command in commands]
         if unseen := {k: c for k, c in zip(keys, commands, strict=True) if k not in self._seen}:
             known = await bridge(self._known, list(unseen))
@@ -137,6 +138,7 @@ class Runner:
                 seconds=min(limit, setting.seconds or limit),
                 expect=command.expect,
                 judging=True,
+                packages_of=setting.packages_of,
             )
             self._idle.append(checkout)
         return outcome

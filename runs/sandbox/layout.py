@@ -75,8 +75,8 @@ class Layout:
             (tools / name).write_text(text)
             self._arguments += ["--symlink", str(TOOLS / name), f"/etc/{name}"]
         # Where distributions' builds of Postgres put their socket, and look for it.
-        for place in ("/run/postgresql", "/var/run/postgresql"):
-            self._arguments += ["--symlink", "/tmp", place]
+        for sockets in ("/run/postgresql", "/var/run/postgresql"):
+            self._arguments += ["--symlink", "/tmp", sockets]
 
     def arguments(
         self, folder: Path, files: Mapping[str, int], shown: Mapping[str, Path]

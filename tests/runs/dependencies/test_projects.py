@@ -65,6 +65,9 @@ def test_a_flask_service_whose_tests_need_postgres(site, project, deliver):
     assert (proposal["command"], proposal["status"]) == ("pytest -q", "passed"), proposal["output"]
     owner, home = Visitor(site, project.api.username), f"/projects/{project.slug}/"
     assert "Keep as a standing check" in owner.read(home)
+    card = owner.get(f"{home}checks/proposed/", headers={"HX-Request": "true"}).text
+    assert card.strip().startswith("<section") and "1 passed" in card
+    assert owner.post(f"{home}checks/proposed/", "accept", proposed="make").status_code == 409
     owner.submit(f"{home}checks/proposed/", "accept", proposed="pytest -q")
     assert [check["command"] for check in project.list("checks")] == ["pytest -q"]
     assert "Keep as a standing check" not in owner.read(home)
@@ -85,9 +88,12 @@ def test_a_node_package_to_which_a_role_adds_a_dependency(project, model):
     ok(project.api.post(f"{project.path}archive/", content=zipped({"a.txt": "a"})))
     assert project.api.post(f"{project.path}checks/proposed/accept/").status_code == 404
 
-    declared = {"package.json": json.dumps(manifest | {"dependencies": {"ms": "^2.1.3"}})}
+    # The standing check runs with the earlier test script, and still gets the new package.
+    project.add("checks", command="node index.js")
+    manifest = {"scripts": {"test": "node ./test.js"}, "dependencies": {"ms": "^2.1.3"}}
+    declared = {"package.json": json.dumps(manifest)}
     files = {
-        "index.js": "exports.seconds = function (text) { return require('ms')(text) / 1000 }",
+        "index.js": "const ms = require('ms')\nexports.seconds = (text) => ms(text) / 1000",
         "test.js": "require('assert').strictEqual(require('.').seconds('2m'), 120)",
     }
     attempt = writes(declared) + calls("run", command="node -p \"require('ms')('1s')\"")
