@@ -82,6 +82,7 @@ def upload_archive(
 def upload_files(
     actor: Actor, project: Project, files: Sequence[tuple[str, IO[bytes]]], folder: str = ""
 ) -> Project:
+    require(actor, project, Level.EDITOR)
     if not files:
         raise Refusal("Choose at least one file.")
 
