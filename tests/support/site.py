@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import httpx2
+from websockets.sync.client import connect
 
 AGENCY = str(Path(sys.executable).with_name("agency"))
 _SETTINGS = ("AGENCY_", "OPENAI_", "DATABASE_URL", "DJANGO_")
@@ -72,6 +73,12 @@ class Site(Process):
     def client(self, token):
         headers = {"Authorization": f"Bearer {token}"}
         return httpx2.Client(base_url=f"{self.url}/api/v1/", headers=headers, timeout=60)
+
+    def socket(self, client, path):
+        """A WebSocket under the API, with this client's token."""
+        address = f"{self.url.replace('http', 'ws', 1)}/api/v1/{path}"
+        headers = {"Authorization": client.headers.get("Authorization", "")}
+        return connect(address, additional_headers=headers, proxy=None)
 
 
 def agency(env, *arguments, program=AGENCY, **options):
