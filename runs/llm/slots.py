@@ -74,6 +74,7 @@ class Slots:
             if self._connection is None or self._connection.closed:
                 # A paused worker keeps a slot no longer than its call could have lasted.
                 seconds = min(int(settings.AGENCY_CALL_SECONDS) + 10, 2_000_000)
-                given = connector_params() | {"options": f"-c idle_session_timeout={seconds}s"}
+                given = connector_params()
+                given["options"] = f"-c idle_session_timeout={seconds}s"
                 self._connection = await psycopg.AsyncConnection.connect(**given, autocommit=True)
             return self._connection
