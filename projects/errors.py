@@ -32,6 +32,10 @@ class Throttled(Refusal):
     status = 429
     code = "throttled"
 
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
 
 def checked_text(text: str, name: str, limit: int, *, required: bool = True) -> str:
     """A person's text, unchanged, or a refusal that says what is wrong with it."""

@@ -29,6 +29,9 @@ def error_body(code: str, message: str, **more: object) -> dict[str, Any]:
 
 def handle_error(error: Exception, context: dict[str, Any]) -> Response:
     match error:
+        case Throttled():
+            headers = {"Retry-After": str(error.seconds)}
+            return Response(error_body(error.code, str(error)), error.status, headers=headers)
         case Refusal():
             return Response(error_body(error.code, str(error)), error.status)
         case exceptions.ValidationError():
@@ -36,9 +39,6 @@ def handle_error(error: Exception, context: dict[str, Any]) -> Response:
         case exceptions.AuthenticationFailed():
             headers = {"WWW-Authenticate": CHALLENGE}
             return Response(error_body("unauthenticated", str(error)), 401, headers=headers)
-        case exceptions.Throttled():
-            headers = {"Retry-After": str(getattr(error, "wait", 1))}
-            return Response(error_body(Throttled.code, str(error)), 429, headers=headers)
         case exceptions.APIException():
             return Response(error_body(error.default_code, str(error)), error.status_code)
         case TooManyFieldsSent():

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 
 from projects.access import Level
 from projects.api.base import ProjectView
-from projects.api.schema import BYTES, operation
+from projects.api.schema import bytes_of, operation
 from projects.api.serializers import ProjectSerializer
 from projects.api.shapes import Input, Output, Text
 from projects.errors import Refusal
@@ -61,7 +61,7 @@ class UpstreamSerializer(Output):
 class Archive(ProjectView):
     serializer_class = ProjectSerializer
 
-    @operation("get_archive", gives=BYTES, parameters=[_REVISION])
+    @operation("get_archive", gives=bytes_of("application/zip"), parameters=[_REVISION])
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """A revision's files as a zip."""
         return zip_download(self.project, request.query_params.get("revision", ""))

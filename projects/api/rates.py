@@ -2,9 +2,11 @@
 
 import threading
 import time
+from math import ceil
 
 from django.conf import settings
-from rest_framework.exceptions import Throttled
+
+from projects.errors import Throttled
 
 _SWEEP_ABOVE = 10_000
 _lock = threading.Lock()
@@ -22,5 +24,5 @@ def count_request(token_id: int) -> None:
                 del _whole_at[idle]
         ahead = max(_whole_at.get(token_id, now) - now, 0) + 60 / rate
         if ahead > 60:
-            raise Throttled(ahead - 60, f"A token may make {rate:,} requests a minute.")
+            raise Throttled(f"A token may make {rate:,} requests a minute.", ceil(ahead - 60))
         _whole_at[token_id] = now + ahead

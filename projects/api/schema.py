@@ -12,6 +12,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 BYTES = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 
 
+def bytes_of(media_type: str) -> dict[Any, Any]:
+    """Client generators drop an answer whose only type they do not know."""
+    return {**BYTES, (200, media_type): OpenApiTypes.BINARY}
+
+
 class ProblemSerializer(serializers.Serializer[Any]):
     code = serializers.CharField()
     message = serializers.CharField()

@@ -64,7 +64,9 @@ def guessing(limits: Mapping[str, int]) -> Iterator[None]:
         for key, most in keys.items():
             for oldest in Attempt.objects.filter(key=key).order_by("-id")[most - 1 : most]:
                 minutes = ceil((oldest.created_at - since).total_seconds() / 60)
-                raise Throttled(f"Too many wrong passwords. Try again in {minutes} min.")
+                raise Throttled(
+                    f"Too many wrong passwords. Try again in {minutes} min.", 60 * minutes
+                )
         counted = Attempt.objects.bulk_create(Attempt(key=key) for key in keys)
     yield
     Attempt.objects.filter(pk__in=[attempt.pk for attempt in counted]).delete()

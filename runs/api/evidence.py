@@ -4,14 +4,13 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.urls import reverse
-from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.api.bodies import download
 from projects.api.paging import absolute
-from projects.api.schema import operation
+from projects.api.schema import bytes_of, operation
 from projects.api.shapes import Output
 from projects.errors import NotFound
 from projects.operations.rows import get_row
@@ -51,7 +50,7 @@ class AllEvidence(RunView):
 
 
 class Screenshot(RunView):
-    @operation("get_screenshot", gives={(200, "image/png"): OpenApiTypes.BINARY})
+    @operation("get_screenshot", gives=bytes_of("image/png"))
     def get(self, request: Request, id: UUID, evidence_id: int, name: str) -> HttpResponse:
         """A screenshot that a check took."""
         blob = get_row(self.run.evidence.all(), evidence_id).screenshots.get(name)

@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -28,20 +28,14 @@ class WebhookPage(ProjectPage):
 
 class Webhooks(WebhookPage):
     template = "runs/webhooks.html"
-    secret = ""
 
     def context(self) -> Context:
-        form = self.form(not self.secret and self.field("do") == "add", "", Webhook.Kind.values)
-        return super().context() | form | {"webhooks": self.webhooks, "secret": self.secret}
+        form = self.form(self.field("do") == "add", "", Webhook.Kind.values)
+        return super().context() | form | {"webhooks": self.webhooks}
 
-    def post(self, request: HttpRequest) -> HttpResponse:
-        """A redirect would have to store the secret somewhere on its way."""
-        response = super().post(request)
-        return self.show() if self.secret else response
-
-    def do_add(self) -> None:
-        url = self.field("url")
-        self.secret = webhooks.add_webhook(self.actor, self.project, url, self.events)[1]
+    def do_add(self) -> HttpResponse:
+        secret = webhooks.add_webhook(self.actor, self.project, self.field("url"), self.events)[1]
+        return self.show({"secret": secret, "url": ""})
 
 
 class Deliveries(WebhookPage):

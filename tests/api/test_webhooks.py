@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 from django.db.models.functions import Now
+from django.test import override_settings
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
@@ -13,7 +14,7 @@ from projects.access import TERMINAL, locked
 from runs import lifecycle
 from runs.models import Run, Webhook, WebhookDelivery
 from runs.operations.web import set_allowed_hosts
-from runs.webhooks.claims import PAUSES
+from runs.webhooks.claims import PAUSES, claim
 from tests.support.browser import Visitor, words
 from tests.support.replies import calls, delivers, gives_up, passes
 from tests.support.site import ok, until
@@ -122,7 +123,7 @@ def test_the_address_rule_holds_at_every_send_and_retries_end(api, project, mode
     assert "says that it is gone" in project.list("events")[-1]["text"]
 
 
-def test_a_message_is_queued_only_with_its_event(project, model, receiver):
+def test_a_message_is_queued_only_with_its_event_and_outlives_its_worker(project, model, receiver):
     project.add("webhooks", url=receiver.serve("/in"), events=["run.ended"])
     model.script(scheduler=[calls("ask_user", question="Which?")])
     run = Run.objects.get(pk=project.run()["id"])
@@ -132,6 +133,13 @@ def test_a_message_is_queued_only_with_its_event(project, model, receiver):
         assert json.loads(queued.get().body)["data"]["status"] == "cancelled"
         raise InterruptedError
     assert not queued.exists()
+
+    brief = override_settings(AGENCY_WEBHOOK_SECONDS=0.5, AGENCY_WORKER_TIMEOUT=0.5)
+    with brief, locked(run.project_id) as row:  # As a worker that claims it, and then dies.
+        lifecycle.end(row, run, Run.Status.CANCELLED)
+        assert claim([], 1) == [queued.get()] and not claim([], 1)
+    until(lambda: queued.get().status == "delivered")
+    assert len(receiver.requests) == 1
 
 
 def test_a_silent_receiver_holds_up_nothing_and_its_message_stays_queued(
@@ -148,7 +156,6 @@ def test_a_silent_receiver_holds_up_nothing_and_its_message_stays_queued(
         with silent.accept()[0]:
             assert project.run()["reason_code"] == "gave_up"
             until(lambda: len(receiver.requests) == 2)
-            # This row is all that a worker would leave behind if it were killed now.
             held = WebhookDelivery.objects.filter(webhook=stuck["id"], run=first["id"])
             assert (held.get().status, held.get().attempts) == ("pending", [])
             assert held.filter(due_at__range=(Now(), Now() + timedelta(minutes=1))).exists()

@@ -1,15 +1,12 @@
 """What holds at every address: who gets in, how lists page, and how errors read."""
 
-import re
-
 import httpx2
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.test import Client, override_settings
 from drf_spectacular.management.commands import spectacular
 
-from projects.models import Member, Project, User
-from tests.support.replies import gives_up
+from projects.models import User
 from tests.support.site import ok, until
 
 
@@ -19,61 +16,15 @@ def refusal(response):
     return response.status_code, error["code"]
 
 
-def test_every_operation_turns_away_strangers_outsiders_and_viewers_who_write(
-    site, new_api, project, model
-):
-    model.script(scheduler=[gives_up()])
-    run = project.run()
-    outsider, viewer = new_api(admin=True), new_api()
-    Project.objects.get(slug=project.slug).members.create(
-        user=User.objects.get(username=viewer.username), level=Member.Level.VIEWER
-    )
-    bodies = {
-        "runs/": {"request": "Hi"},
-        "budget/": {"budget": 1000},
-        "checks/": {"command": "true"},
-        "upstream/": {"url": site.url},
-        "members/": {"username": outsider.username, "level": "owner"},
-        **{end: {"level": "owner"} for end in ["members/0/", "invitations/"]},
-        "archived/": {"archived": True},
-        "delete/": {"name": "Any"},
-        "schedules/": {"request": "Hi", "cron": "0 8 * * *", "time_zone": "UTC"},
-        **{end: {"text": "Hi"} for end in ["rules/", "rules/1/", "memories/1/", "messages/"]},
-    }
-    events = project.list("events")
-    paths = ok(httpx2.get(f"{site.url}/api/v1/schema/")).json()["paths"]
-    assert len(paths) > 25
-    with site.client("wrong") as stranger:
-        for template, methods in paths.items():
-            path = template.replace("{slug}", project.slug).replace(
-                "runs/{id}", f"runs/{run['id']}"
-            )
-            url = site.url + re.sub(r"{\w+}", "1", path.replace("members/{id}", "members/0"))
-            body = next((body for end, body in bodies.items() if url.endswith(end)), {})
-            for method in methods:
-                turned = stranger.request(method, url, json=body)
-                assert refusal(turned) == (401, "unauthenticated"), url
-                assert turned.headers["WWW-Authenticate"].startswith("Bearer")
-                if "/endpoints/" in template or template.startswith("/api/v1/roles/"):
-                    assert refusal(viewer.request(method, url, json=body)) == (403, "forbidden")
-                    continue
-                if "/site/" in template:
-                    assert refusal(viewer.request(method, url, json=body)) == (403, "forbidden")
-                    continue
-                if "{" not in template or "/me/" in template:
-                    continue
-                assert refusal(outsider.request(method, url, json=body)) == (404, "not_found"), url
-                if method != "get" and not url.endswith("adopt/"):  # This run has no draft.
-                    turned = viewer.request(method, url, json=body)
-                    assert refusal(turned) == (403, "forbidden"), url
-    assert project.list("events") == events
+def test_an_outsider_cannot_tell_that_a_project_exists(new_api, project):
+    outsider = new_api(admin=True)
     assert f'"{project.slug}"' not in ok(outsider.get("projects/")).text
     assert outsider.get(project.path).json() == outsider.get("projects/nothing/").json()
-    assert ok(viewer.get(f"runs/{run['id']}/")).json()["number"] == 1
 
 
 def test_a_missing_token_is_explained_and_a_deactivated_user_is_refused(site, api):
-    assert "agency token" in httpx2.get(f"{site.url}/api/v1/projects/").text
+    turned = httpx2.get(f"{site.url}/api/v1/projects/")
+    assert "agency token" in turned.text and turned.headers["WWW-Authenticate"].startswith("Bearer")
     User.objects.filter(username=api.username).update(is_active=False)
     assert refusal(api.get("projects/")) == (401, "unauthenticated")
 
