@@ -1,14 +1,12 @@
 """One worker's hold on one run, from taking it up until it ends or waits."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
-from uuid import uuid4
 
 from django.db.models import QuerySet
 
@@ -17,10 +15,10 @@ from projects.events import record_once
 from projects.models import Project
 from projects.operations.environment import Environment, unsealed_environment
 from projects.roles import Role
-from projects.workspace.checkout import Checkout, remove
 from projects.workspace.store import Store
 from runs.bill import Bill, bill_of
 from runs.bridge import bridge
+from runs.checkouts import Checkouts
 from runs.lifecycle import StaleClaim, claimed
 from runs.llm.models import Models
 from runs.models import Run
@@ -75,6 +73,10 @@ class Stretch:
 
         return Shell(self.machine.sandbox, self.store, self.environment, tell)
 
+    @cached_property
+    def checkouts(self) -> Checkouts:
+        return Checkouts(self.store, self.machine.scratch)
+
     @property
     def budget_used(self) -> Decimal:
         return self.spent.share_of(self.run.budget)
@@ -89,16 +91,6 @@ class Stretch:
                 return change(project, *args, **kwargs)
 
         return await bridge(fenced)
-
-    @asynccontextmanager
-    async def checkout(self) -> AsyncIterator[Checkout]:
-        """A folder that is made at its first use and gone afterwards."""
-        checkout = Checkout(self.store, self.machine.scratch / uuid4().hex)
-        try:
-            yield checkout
-        finally:
-            if checkout.folder.exists():
-                await bridge(remove, checkout.folder)
 
 
 async def together(jobs: Iterable[Awaitable[T]]) -> list[T]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import psycopg
@@ -44,13 +45,25 @@ def describe(project_id: int, shas: Iterable[str]) -> dict[str, tuple[int, int]]
     return {sha: (kind, size) for sha, kind, size in rows}
 
 
-def read(project_id: int, shas: Iterable[str]) -> Iterator[Raw]:
-    """Those of these objects that the project holds."""
+def load(project_id: int, shas: Iterable[str]) -> dict[str, Raw]:
+    """In one query, so only for a few objects or small ones."""
+    rows = query(f"SELECT sha, kind, data {_NAMED}", list(set(shas)), project_id)
+    return {row[0]: Raw._make(row) for row in rows}
+
+
+def read_batches(project_id: int, shas: Iterable[str]) -> Iterator[list[Raw]]:
+    """Those of these objects that the project holds, in the order given."""
     wanted = list(shas)
     for start in range(0, len(wanted), _BATCH_ROWS):
-        found = describe(project_id, wanted[start : start + _BATCH_ROWS])
-        for batch in _batches((sha, size) for sha, (_, size) in found.items()):
-            yield from map(Raw._make, query(f"SELECT sha, kind, data {_NAMED}", batch, project_id))
+        window = wanted[start : start + _BATCH_ROWS]
+        found = describe(project_id, window)
+        for batch in _batches((sha, found[sha][1]) for sha in window if sha in found):
+            loaded = load(project_id, batch)
+            yield [loaded[sha] for sha in batch]
+
+
+def read(project_id: int, shas: Iterable[str]) -> Iterator[Raw]:
+    return chain.from_iterable(read_batches(project_id, shas))
 
 
 def write(project_id: int, objects: Iterable[Raw]) -> None:

@@ -15,6 +15,7 @@ from projects.models import EMPTY_TREE, Project, Revision
 from projects.text import shorten
 from projects.workspace.paths import check_size, clean_path
 from projects.workspace.store import FOLDER, PLAIN, RUNNABLE, Content, Store
+from projects.workspace.totals import check_growth
 
 
 def tree_at(project: Project, revision: str = "") -> str:
@@ -79,6 +80,7 @@ def move_head(
 ) -> None:
     """Commit this tree on top of the head."""
     if tree != project.tree:
+        check_growth(Store(project.pk), project.tree, tree)
         revision = new_commit(project, actor, tree, message)
         revision.run_id = run_id
         set_head(project, actor, [revision])

@@ -12,25 +12,28 @@ from projects.workspace.store import Store
 
 # Lines. What is left out of a page is one click away, on the file's own.
 MOST_OF_FILE, MOST_OF_PAGE = 500, 3000
+MOST_FILES, MOST_CHARACTERS = 100, 2_000_000
 _ROW = '<tr class="{}"><td>{}</td><td>{}</td><td>{}</td></tr>'
 
 
 @dataclass
 class ShownDiff:
     file: FileDiff
-    rows: SafeString
-    left_out: int
+    rows: SafeString | None = None  # None for a file that is only named, and never read.
+    left_out: int = 0
 
 
 def shown_changes(store: Store, before: str, after: str, only: str = "") -> list[ShownDiff]:
     """Every changed file within the limits, or `only` one, whole."""
-    shown, room = [], MOST_OF_PAGE
-    for file in diff(store, before, after):
-        if only in ("", file.path):
-            lines = file.lines if only else file.lines[: min(room, MOST_OF_FILE)]
-            room -= len(lines)
-            rows = format_html_join("", _ROW, _numbered(lines))
-            shown.append(ShownDiff(file, rows, len(file.lines) - len(lines)))
+    shown = [ShownDiff(file) for file in diff(store, before, after) if only in ("", file.path)]
+    room, characters = MOST_OF_PAGE, 0
+    for each in shown[:MOST_FILES]:
+        lines = each.file.lines if only else each.file.lines[: min(room, MOST_OF_FILE)]
+        each.rows = format_html_join("", _ROW, _numbered(lines))
+        each.left_out = len(each.file.lines) - len(lines)
+        room, characters = room - len(lines), characters + sum(map(len, each.file.lines))
+        if not room or characters > MOST_CHARACTERS:
+            break
     return shown
 
 

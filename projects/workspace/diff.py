@@ -2,20 +2,36 @@
 
 import difflib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
-from projects.workspace.store import Store, is_binary
+from projects.workspace.store import Change, Store, is_binary
 
 # difflib's time can grow with the square of a file's length.
-MAX_LINES = 20_000
+MAX_LINES, MAX_BYTES = 20_000, 4 << 20
 
 
 @dataclass(frozen=True)
 class FileDiff:
+    """The file is read only when its lines or its note are asked for."""
+
+    store: Store
     path: str
-    status: Literal["added", "changed", "deleted"]
-    lines: list[str]  # Unified hunks without line ends. Each starts with @, +, - or a space.
-    note: str = ""  # Why there are no lines.
+    change: Change
+
+    @property
+    def status(self) -> Literal["added", "changed", "deleted"]:
+        return "added" if not self.change.old else "changed" if self.change.new else "deleted"
+
+    @property
+    def lines(self) -> list[str]:
+        """Unified hunks without line ends. Each starts with @, +, - or a space."""
+        return self._compared[0]
+
+    @property
+    def note(self) -> str:
+        """Why there are no lines."""
+        return self._compared[1]
 
     @property
     def added(self) -> int:
@@ -28,22 +44,21 @@ class FileDiff:
     def __str__(self) -> str:
         return "\n".join([f"=== {self.path} ({self.status})", *(self.lines or [self.note])])
 
+    @cached_property
+    def _compared(self) -> tuple[list[str], str]:
+        if self.store.size(self.change) > MAX_BYTES:
+            return [], "Too large to compare."
+        data = self.store.load(file.sha for file in self.change if file)
+        sides = [data[file.sha] if file else b"" for file in self.change]
+        if any(map(is_binary, sides)):
+            return [], "A binary file."
+        if max(side.count(b"\n") for side in sides) > MAX_LINES:
+            return [], "Too long to compare."
+        before, after = ([line.decode(errors="replace") for line in s.splitlines()] for s in sides)
+        if lines := list(difflib.unified_diff(before, after, lineterm=""))[2:]:
+            return lines, ""
+        return [], "Only its mode or line ends changed." if all(self.change) else "An empty file."
+
 
 def diff(store: Store, before: str, after: str) -> list[FileDiff]:
-    changes = store.changes(before, after)
-    olds, news = store.versions(changes)
-    return [_file_diff(path, olds.get(path), news.get(path)) for path in changes]
-
-
-def _file_diff(path: str, old: bytes | None, new: bytes | None) -> FileDiff:
-    status: Literal["added", "changed", "deleted"]
-    status = "added" if old is None else "deleted" if new is None else "changed"
-    sides = (old or b"", new or b"")
-    if any(map(is_binary, sides)):
-        return FileDiff(path, status, [], "A binary file.")
-    if max(side.count(b"\n") for side in sides) > MAX_LINES:
-        return FileDiff(path, status, [], "Too long to compare.")
-    before, after = ([line.decode(errors="replace") for line in s.splitlines()] for s in sides)
-    lines = list(difflib.unified_diff(before, after, lineterm=""))[2:]
-    note = "Only its mode or line ends changed." if status == "changed" else "An empty file."
-    return FileDiff(path, status, lines, "" if lines else note)
+    return [FileDiff(store, path, change) for path, change in store.changes(before, after).items()]

@@ -3,19 +3,22 @@
 import os
 import stat
 import unicodedata
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
+from django.db import transaction
 from dulwich.objects import Blob, ObjectID, ShaFile, Tree, parse_tree
 
 from projects.errors import Refusal
-from projects.models import EMPTY_TREE, GitObject
+from projects.git import objects
+from projects.git.objects import Raw
+from projects.models import EMPTY_TREE
 from projects.workspace.paths import check_totals, clean_path, parents
 
 PLAIN, RUNNABLE, LINK, FOLDER = 0o100644, 0o100755, stat.S_IFLNK, stat.S_IFDIR
 SUBMODULE = 0o160000
-_BATCH = 200
 
 
 class File(NamedTuple):
@@ -49,22 +52,19 @@ class Store:
         self._trees: dict[str, dict[str, File]] = {EMPTY_TREE: {}}
 
     def load(self, shas: Iterable[str]) -> dict[str, bytes]:
-        rows = GitObject.objects.filter(project_id=self.project_id, sha__in=set(shas))
-        return {sha: bytes(data) for sha, data in rows.values_list("sha", "data")}
+        return {sha: raw.data for sha, raw in objects.load(self.project_id, shas).items()}
 
-    def save(self, objects: Iterable[ShaFile]) -> None:
-        rows = [
-            GitObject(
-                project_id=self.project_id,
-                sha=item.id.decode(),
-                kind=item.type_num,
-                data=item.as_raw_string(),
-            )
-            for item in objects
-        ]
+    def save(self, items: Iterable[ShaFile]) -> None:
         # In a fixed order, so that two writers of the same objects cannot deadlock.
-        rows.sort(key=lambda row: row.sha)
-        GitObject.objects.bulk_create(rows, ignore_conflicts=True, batch_size=_BATCH)
+        rows = sorted(Raw(item.id.decode(), item.type_num, item.as_raw_string()) for item in items)
+        with transaction.atomic(savepoint=False):
+            objects.write(self.project_id, rows)
+
+    def size(self, files: Iterable[File | None]) -> int:
+        """Their bytes in all, without reading them."""
+        shas = [file.sha for file in files if file]
+        found = objects.describe(self.project_id, set(shas)) if shas else {}
+        return sum(found[sha][1] for sha in shas)
 
     def entries(self, tree: str) -> dict[str, File]:
         """What one folder holds, by name."""
@@ -95,13 +95,17 @@ class Store:
         found = self.find(tree, path)
         return self.data(found) if found and found.mode != FOLDER else None
 
+    def batches(self, files: Mapping[str, File | None]) -> Iterator[list[tuple[str, bytes]]]:
+        """Each path with its bytes, in order, a few megabytes at a time."""
+        wanted = deque((path, file.sha) for path, file in files.items() if file)
+        for batch in objects.read_batches(self.project_id, [sha for _, sha in wanted]):
+            data = {raw.sha: raw.data for raw in batch}
+            yield [(path, data[sha]) for path, sha in (wanted.popleft() for _ in batch)]
+        if wanted:
+            raise KeyError(wanted[0][1])
+
     def stream(self, files: Mapping[str, File | None]) -> Iterator[tuple[str, bytes]]:
-        """Each path with its bytes, in order, holding one batch in memory at a time."""
-        wanted = [(path, file.sha) for path, file in files.items() if file]
-        for start in range(0, len(wanted), _BATCH):
-            batch = wanted[start : start + _BATCH]
-            data = self.load(sha for _, sha in batch)
-            yield from ((path, data[sha]) for path, sha in batch)
+        return chain.from_iterable(self.batches(files))
 
     def versions(self, changes: Mapping[str, Change]) -> tuple[dict[str, bytes], dict[str, bytes]]:
         """The bytes of the changed files, before and after."""

@@ -26,8 +26,8 @@ async def conclude(stretch: Stretch, plan: list[Task]) -> None:
     if last.produces and not await bridge(_has_news, run):
         producing = sorted((t for t in plan if t.produces), key=lambda t: str(t.accepted_at))
         try:
-            async with open_gate(stretch, last) as gate:
-                proof = await gate.judge_whole(in_turn([Proof(**t.proof) for t in producing]))
+            gate = await open_gate(stretch, last)
+            proof = await gate.judge_whole(in_turn([Proof(**t.proof) for t in producing]))
         except Rejected as rejection:
             await stretch.write(transitions.send_back, run, last, rejection)
             return

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 
 from projects.errors import Refusal
 from projects.roles import Role
@@ -28,7 +29,7 @@ async def carry_out(
 ) -> None:
     """Work until the envelope is closed, as done or as failed."""
     stretch, envelope = journal.stretch, journal.envelope
-    async with stretch.checkout() as checkout:
+    async with AsyncExitStack() as holding:
         desk = Desk(
             run=stretch.run,
             registry=stretch.registry,
@@ -36,7 +37,7 @@ async def carry_out(
             store=stretch.store,
             tree=envelope.tree,
             shell=stretch.shell,
-            checkout=checkout,
+            borrow=lambda tree: holding.enter_async_context(stretch.checkouts.lend(tree)),
             role=role,
             ask_for_help=ask_for_help,
         )

@@ -31,16 +31,16 @@ async def complete(stretch: Stretch, task: Task, plan: list[Task]) -> None:
 
 async def _attempt(stretch: Stretch, task: Task, plan: list[Task]) -> None:
     reviews = [other for other in plan if other.reviews == task.number]
-    async with open_gate(stretch, task) as gate:
-        produced = await produce(stretch, gate, task, plan)
-        # What binds the run's final result waits for its last task.
-        others = [other for other in plan if other.produces and other is not task]
-        last = task.base == stretch.run.merged and all(other.accepted_at for other in others)
-        gate.check_change(last=last)
-        await gate.check_nothing_broke(task.draft, retired=task.delivery["outdates"])
-        if last:
-            await gate.check_request(task.draft)
-        proof = await review_work(stretch, gate, task, plan, produced.envelope, last=last)
+    gate = await open_gate(stretch, task)
+    produced = await produce(stretch, gate, task, plan)
+    # What binds the run's final result waits for its last task.
+    others = [other for other in plan if other.produces and other is not task]
+    last = task.base == stretch.run.merged and all(other.accepted_at for other in others)
+    gate.check_change(last=last)
+    await gate.check_nothing_broke(task.draft, retired=task.delivery["outdates"])
+    if last:
+        await gate.check_request(task.draft)
+    proof = await review_work(stretch, gate, task, plan, produced.envelope, last=last)
     proof.todos = produced.todos
     task.proof = proof.model_dump()
 

@@ -1,14 +1,13 @@
 """The gate's steps, cheapest first. Each raises `Rejected` if the work must go back."""
 
-from collections.abc import AsyncIterator, Collection, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import Collection, Sequence
 
 from projects import models as project_models
 from projects.events import record_once
 from runs.bridge import bridge
 from runs.gate import standing
 from runs.gate.controls import Controls, Sensitivity, units_between
-from runs.gate.delivery import delivery_problems
+from runs.gate.delivery import delivery_problems, size_problem
 from runs.gate.endings import Judgement, judge
 from runs.gate.examiner import Examiner
 from runs.gate.facts import attachments_of, carried_over, cite, texts_of, unseen_links
@@ -135,6 +134,8 @@ class Gate:
     async def judge_whole(self, proof: Proof) -> Proof:
         """The revision that would become the head. What was already judged is not run again."""
         tree = self.run.merged
+        if problem := await bridge(size_problem, self.store, self.run.base, tree):
+            raise Rejected(GATE.name, problem)
         await self.check_nothing_broke(tree, proof.retired)
         await self.check_request(tree)
         proof = combine([proof, self._unbroken])
@@ -165,14 +166,10 @@ class Gate:
         )
 
 
-@asynccontextmanager
-async def open_gate(stretch: Stretch, task: Task) -> AsyncIterator[Gate]:
+async def open_gate(stretch: Stretch, task: Task) -> Gate:
     checks = project_models.Check.objects.filter(project_id=stretch.run.project_id).order_by("id")
     earlier = await bridge(standing.proof_before, stretch.run, task)
-    async with AsyncExitStack() as cleanup:
-        yield Gate(
-            Runner(stretch, task, cleanup), task, await bridge(lambda: list(checks)), earlier
-        )
+    return Gate(Runner(stretch, task), task, await bridge(lambda: list(checks)), earlier)
 
 
 def _commands(checks: Sequence[Check]) -> list[Command]:

@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -17,7 +16,6 @@ from projects.audit.rows import ActorType
 from projects.events import record
 from projects.models import Project
 from projects.text import clip, shorten
-from projects.workspace.checkout import Checkout
 from runs.bridge import bridge
 from runs.models import Evidence, Task
 from runs.sandbox import Outcome
@@ -47,10 +45,9 @@ class Setting:
 
 
 class Runner:
-    def __init__(self, stretch: Stretch, task: Task, cleanup: AsyncExitStack) -> None:
-        self.stretch, self._cleanup = stretch, cleanup
+    def __init__(self, stretch: Stretch, task: Task) -> None:
+        self.stretch = stretch
         self._place = {"task_number": task.number, "attempt": task.attempt}
-        self._idle: list[Checkout] = []
         self._seen: dict[UUID, Evidence] = {}
         # One gate never has more commands waiting than the machine runs, so others get turns.
         self._turns = asyncio.Semaphore(stretch.machine.sandbox.slots)
@@ -127,21 +124,15 @@ class Runner:
 
     async def _once(self, command: Command, setting: Setting) -> Outcome:
         limit = command.seconds or settings.AGENCY_COMMAND_SECONDS
-        async with self._turns:
-            if not self._idle:
-                self._idle.append(await self._cleanup.enter_async_context(self.stretch.checkout()))
-            checkout = self._idle.pop()
-            await bridge(checkout.reset_to, setting.tree, setting.overlay)
-            outcome = await self.stretch.shell.run(
+        async with self._turns, self.stretch.checkouts.lend(setting.tree, setting.overlay) as files:
+            return await self.stretch.shell.run(
                 command.command,
-                checkout,
+                files,
                 seconds=min(limit, setting.seconds or limit),
                 expect=command.expect,
                 judging=True,
                 packages_of=setting.packages_of,
             )
-            self._idle.append(checkout)
-        return outcome
 
     def _save(self, project: Project, rows: list[Evidence], setting: Setting) -> None:
         Evidence.objects.bulk_create(rows)

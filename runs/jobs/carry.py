@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import traceback
-from contextlib import suppress
+from contextlib import aclosing, suppress
 
 from django.db import DatabaseError, InterfaceError, OperationalError
 from django.db.models import QuerySet
@@ -39,7 +39,8 @@ async def _try_to_carry(held: QuerySet[Run], machine: Machine) -> bool:
     try:
         stretch = await bridge(Stretch.take, held, machine)
         log.info("Taken up")
-        await carry(stretch)
+        async with aclosing(stretch.checkouts):
+            await carry(stretch)
         log.info("Now %s", stretch.run.status)
     except StaleClaim:
         log.info("No longer this worker's")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from projects.workspace.checkout import remove
+from projects.workspace.disk import remove
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The job that runs a proposed check once. If it stops short, `recovery` queues it again."""
 
+from contextlib import aclosing
 from typing import Any
-from uuid import uuid4
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -12,9 +12,9 @@ from projects.events import record
 from projects.models import Proposal
 from projects.operations.environment import unsealed_environment
 from projects.operations.proposals import settle_trial
-from projects.workspace.checkout import Checkout, remove
 from projects.workspace.store import Store
 from runs.bridge import bridge
+from runs.checkouts import Checkouts
 from runs.sandbox import SandboxError
 from runs.shell import Shell
 from runs.stretch import Machine
@@ -31,17 +31,14 @@ async def try_proposal(context: JobContext, project_id: int) -> None:
 
     store = Store(project_id)
     shell = Shell(machine.sandbox, store, await bridge(unsealed_environment, project_id), tell)
-    checkout = Checkout(store, machine.scratch / uuid4().hex)
+    checkouts, seconds = Checkouts(store, machine.scratch), settings.AGENCY_COMMAND_SECONDS
     try:
-        await bridge(checkout.move_to, proposal.tree)
-        seconds = settings.AGENCY_COMMAND_SECONDS
-        outcome = await shell.run(proposal.command, checkout, seconds=seconds)
+        async with aclosing(checkouts), checkouts.lend(proposal.tree) as checkout:
+            outcome = await shell.run(proposal.command, checkout, seconds=seconds)
         proposal.exit_code, proposal.seconds = outcome.exit_code, outcome.seconds
         output = outcome.output
     except SandboxError as error:
         output = str(error)
-    finally:
-        await bridge(remove, checkout.folder)
     await bridge(_settle, held, proposal, output)
 
 

@@ -33,10 +33,13 @@ class Desk:
     store: Store
     tree: str
     shell: Shell
-    checkout: Checkout
+    borrow: Callable[
+        [str], Awaitable[Checkout]
+    ]  # A folder with this tree, until the envelope ends.
     role: Role
     ask_for_help: Callable[["Desk", str, str], Awaitable[str]]
     reads: list[tuple[str, int, int, int]] = field(default_factory=list)  # By the step being taken.
+    checkout: Checkout | None = None  # Only once a command has needed one.
     place: str = ""  # Names the step being taken, the same on every worker.
 
 

@@ -15,7 +15,9 @@ class RunCommand(Tool):
     command: Filled
 
     async def use(self, desk: Desk) -> str:
-        checkout = desk.checkout
+        if (checkout := desk.checkout) is None:
+            checkout = desk.checkout = await desk.borrow(desk.tree)
+            await bridge(checkout.forget_reads, desk.run.attachments)
         await bridge(checkout.move_to, desk.tree)
         seconds = settings.AGENCY_COMMAND_SECONDS
         outcome = await desk.shell.run(self.command, checkout, seconds=seconds)

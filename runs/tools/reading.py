@@ -1,24 +1,20 @@
 import difflib
 import re
-import time
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
-from itertools import accumulate, islice
-
-import regex
+from collections import deque
+from itertools import accumulate
 
 from projects.documents import is_document
 from projects.errors import Refusal
 from projects.sources import INPUTS, file_source, held, is_address
 from projects.text import left_out, shorten
+from projects.workspace.paths import parents
 from projects.workspace.store import FOLDER, LINK, File, is_binary
 from runs.protocol import payload
 from runs.protocol.arguments import Text
 from runs.tools.base import Desk, Tool
 
 READ_LIMIT = 24_000
-MAX_MATCHES = 80
-SEARCH_SECONDS = 10
+NEAR_FILES, NEAR_FOLDERS = 500, 50
 # A line too long for one read counts as several, so that all of it can be reached.
 _LINE = re.compile(rf".{{0,{READ_LIMIT - 1}}}\n|.{{1,{READ_LIMIT}}}")
 
@@ -26,12 +22,31 @@ _LINE = re.compile(rf".{{0,{READ_LIMIT - 1}}}\n|.{{1,{READ_LIMIT}}}")
 def existing(desk: Desk, raw: str) -> tuple[str, File]:
     path, file = desk.store.locate(desk.tree, raw)
     if file is None:
-        near = difflib.get_close_matches(path, desk.store.files(desk.tree), n=3)
+        near = difflib.get_close_matches(path, _neighbours(desk, path), n=3)
         raise Refusal(f"{path} does not exist." + f" Similar: {', '.join(near)}." * bool(near))
     if file.mode == FOLDER:
         names = shorten(", ".join(desk.store.entries(file.sha)), 2000)
         raise Refusal(f"{path} is a folder. It holds: {names}")
     return path, file
+
+
+def _neighbours(desk: Desk, path: str) -> list[str]:
+    """Some files to compare a wrong path with: first those under the part of it that is right."""
+    folders = deque([("", desk.tree)])
+    for parent in parents(path):
+        if (found := desk.store.find(desk.tree, parent)) and found.mode == FOLDER:
+            folders.appendleft((f"{parent}/", found.sha))
+    files, seen = list[str](), set[str]()
+    while folders and len(files) < NEAR_FILES and len(seen) < NEAR_FOLDERS:
+        prefix, sha = folders.popleft()
+        if prefix not in seen:
+            seen.add(prefix)
+            for name, entry in desk.store.entries(sha).items():
+                if entry.mode == FOLDER:
+                    folders.append((f"{prefix}{name}/", entry.sha))
+                else:
+                    files.append(prefix + name)
+    return files[:NEAR_FILES]
 
 
 def data_of(desk: Desk, path: str, file: File) -> bytes:
@@ -83,48 +98,3 @@ class ReadFile(Tool):
         if is_binary(data):
             raise Refusal(f"{path} is binary or UTF-16 ({len(data):,} bytes). Use a command.")
         return path, data.decode("utf-8-sig", "backslashreplace"), ""
-
-
-class SearchFiles(Tool):
-    """Find lines that match a regular expression. Without a pattern, list the files."""
-
-    name = "search_files"
-    pattern: Text = ""
-    glob: Text = ""
-
-    def apply(self, desk: Desk) -> str:
-        files = {p: file for p, file in desk.store.files(desk.tree).items() if self._covers(p)}
-        try:
-            lines = self._matches(desk, files) if self.pattern else iter(files)
-            found = list(islice(lines, MAX_MATCHES + 1))
-        except TimeoutError:
-            raise Refusal(
-                "The search took too long. Simplify the pattern, or add a glob."
-            ) from None
-        if len(found) > MAX_MATCHES:
-            found[-1] = "There are more. Narrow the pattern or the glob."
-        return "\n".join(found) or "Nothing matches."
-
-    def _covers(self, path: str) -> bool:
-        glob = self.glob.removeprefix("./").replace("**/", "*").rstrip("/")
-        globs = (glob, f"*/{glob}", f"{glob}/*")
-        return glob in ("", ".") or any(fnmatchcase(path, each) for each in globs)
-
-    def _matches(self, desk: Desk, files: dict[str, File]) -> Iterator[str]:
-        try:
-            pattern = regex.compile(self.pattern, regex.MULTILINE)
-        except (regex.error, ValueError, RecursionError):
-            pattern = regex.compile(regex.escape(self.pattern))
-        deadline = time.monotonic() + SEARCH_SECONDS
-        for path, data in desk.store.stream(files):
-            text = "" if is_binary(data) else data.decode(errors="replace").replace("\r\n", "\n")
-            number, position = 1, 0
-            while position < len(text):
-                left = max(deadline - time.monotonic(), 0.001)
-                if not (match := pattern.search(text, position, timeout=left)):
-                    break
-                number += text.count("\n", position, match.start())
-                start = text.rfind("\n", 0, match.start()) + 1
-                position = text.find("\n", match.start()) + 1 or len(text)
-                yield f"{path}:{number}: {shorten(text[start:position], 200)}"
-                number += 1
