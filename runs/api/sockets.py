@@ -36,7 +36,8 @@ class EventSocket(AsyncWebsocketConsumer):
         self.route = scope["url_route"]["kwargs"]
         try:
             request = ASGIRequest({**scope, "method": "GET"}, BytesIO())
-            self.actor = Actor.of_token(await bridge(bearer, request.headers), "api")
+            self.token = await bridge(bearer, request.headers)
+            self.actor = Actor.of_token(self.token, "api")
             self.query = request.GET
             self.after = whole_number(self.query, "after", min_value=0) or 0
             subject = await bridge(self.view.subject, self.actor, self.query, **self.route)
@@ -55,16 +56,17 @@ class EventSocket(AsyncWebsocketConsumer):
         refusal = handle_error(error, {"view": self})
         refusal["Content-Type"] = "application/json"
         headers = [(name.lower().encode(), value.encode()) for name, value in refusal.items()]
+        send: Any = self.base_send  # Its types lack the denial response.
         start = {"status": refusal.status_code, "headers": headers}
-        await self.base_send({"type": "websocket.http.response.start", **start})
+        await send({"type": "websocket.http.response.start", **start})
         body = json.dumps(refusal.data).encode()
-        await self.base_send({"type": "websocket.http.response.body", "body": body})
+        await send({"type": "websocket.http.response.body", "body": body})
 
     def _read(self) -> tuple[list[Any], bool]:
         """The next events, and whether the run had ended before they were read."""
         subject = self.view.subject(recheck(self.actor), self.query, **self.route)
         events = subject.events.filter(number__gt=self.after)[:BATCH]
-        return list(EventSerializer(events, many=True).data), subject.ended
+        return list(map(EventSerializer().to_representation, events)), subject.ended
 
     async def _keep_up(self, project_id: int) -> None:
         try:
@@ -79,7 +81,7 @@ class EventSocket(AsyncWebsocketConsumer):
             await self.close(TRY_AGAIN)
 
     async def _push(self, project_id: int) -> None:
-        with watching(project_id, self.actor.grant and self.actor.grant.expires_at) as news:
+        with watching(project_id, self.token.expires_at) as news:
             while await news.wait():
                 news.clear()
                 try:

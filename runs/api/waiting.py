@@ -25,7 +25,6 @@ from projects.listener import is_closing, watching
 from runs.bridge import bridge
 
 PAUSE = 0.05  # Seconds between looks: events that come faster are read together.
-REFUSALS = (Refusal, APIException, SuspiciousOperation)
 # A view's `is_ready`: from the actor, the query and the route's arguments, the project's id and
 # whether there is an answer yet.
 Look = Callable[..., tuple[int, bool]]
@@ -56,7 +55,9 @@ def long_polls(application: Application) -> Application:
 
 
 async def _wait(scope: dict[str, Any]) -> None:
-    with suppress(*REFUSALS, Resolver404, DatabaseError, TimeoutError):
+    with suppress(
+        Refusal, APIException, SuspiciousOperation, Resolver404, DatabaseError, TimeoutError
+    ):
         request = ASGIRequest(scope, BytesIO())
         route = resolve(request.path_info)
         if look := getattr(getattr(route.func, "view_class", None), "is_ready", None):
@@ -67,7 +68,7 @@ async def _wait(scope: dict[str, Any]) -> None:
 
 async def _until_ready(look: Look, actor: Actor, query: QueryDict, route: dict[str, Any]) -> None:
     project_id, ready = await bridge(look, actor, query, **route)
-    with watching(project_id, actor.grant and actor.grant.expires_at) as news:
+    with watching(project_id, actor.grant.expires_at if actor.grant else None) as news:
         while not ready and not is_closing():
             await news.wait()
             news.clear()

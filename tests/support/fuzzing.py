@@ -21,7 +21,7 @@ _ADDRESS = re.compile("url|host|address")
 
 
 def fuzz(site, schema, *, left_out, client, things, address, examples):
-    """Returns the faults. `client` and `things` give an operation's caller and its path's values."""
+    """Returns the faults. `client` and `things` give each operation's caller and path values."""
     loaded = schemathesis.openapi.from_dict(schema)
     operations = [found.ok() for found in loaded.get_all_operations()]
     faults = []
