@@ -4,7 +4,18 @@ from typing import Any
 
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
-from projects.api import account, docs, files, git, guidance, members, projects, testing, users
+from projects.api import (
+    account,
+    docs,
+    files,
+    git,
+    guidance,
+    history,
+    members,
+    projects,
+    testing,
+    users,
+)
 from projects.api.errors import unknown_address
 from runs.api import (
     audit,
@@ -33,6 +44,8 @@ project = [
     path("files/<path:path>", files.OneFile.as_view()),
     path("revisions/", projects.Revisions.as_view()),
     path("revisions/<str:commit>/restore/", git.Restore.as_view()),
+    path("diff/", history.Comparison.as_view()),
+    path("preview/", history.Preview.as_view()),
     path("archive/", git.Archive.as_view()),
     path("uploads/", git.Uploads.as_view()),
     path("upstream/", git.OneUpstream.as_view()),
@@ -89,6 +102,7 @@ run = [
     ),
     path("files/", drafts.DraftFiles.as_view()),
     path("files/<path:path>", drafts.DraftFile.as_view()),
+    path("preview/", drafts.DraftPreview.as_view()),
     path("patch/", results.Patch.as_view()),
     path("push/", results.OnePush.as_view()),
     path("push/retry/", results.Retry.as_view()),

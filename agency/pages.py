@@ -2,7 +2,18 @@ from typing import Any
 
 from django.urls import include, path
 
-from projects.pages import accounts, files, git, history, people, sources, testing, upkeep
+from projects.pages import (
+    accounts,
+    editing,
+    files,
+    git,
+    history,
+    people,
+    preview,
+    sources,
+    testing,
+    upkeep,
+)
 from runs.pages import (
     audit,
     conversation,
@@ -13,7 +24,9 @@ from runs.pages import (
     retiring,
     roles,
     run,
+    run_feed,
     schedules,
+    search,
     usage,
     webhooks,
 )
@@ -22,6 +35,10 @@ _project = [
     path("", conversation.Conversation.as_view(), name="project"),
     path("files/", files.Files.as_view(), name="files"),
     path("files/<path:path>", files.Files.as_view()),
+    path("new/", editing.NewFile.as_view(), name="new-file"),
+    path("edit/<path:path>", editing.EditFile.as_view(), name="edit-file"),
+    path("search/", search.Search.as_view(), name="search"),
+    path("compare/", history.Comparison.as_view(), name="compare"),
     path("upload/", git.Upload.as_view(), name="upload"),
     path("zip/", git.Zip.as_view(), name="zip"),
     path("upstream/", git.UpstreamPage.as_view(), name="upstream"),
@@ -51,6 +68,10 @@ _run = [
     path("files/<path:path>", details.RunFiles.as_view()),
     path("envelopes/<int:envelope_id>/", details.EnvelopePage.as_view(), name="envelope"),
     path("bill/", usage.BillPage.as_view(), name="run-bill"),
+    path("work/", details.WholeWork.as_view(), name="run-work"),
+    path("envelopes/", details.Envelopes.as_view(), name="envelopes"),
+    path("checks/", details.MoreChecks.as_view(), name="other-checks"),
+    path("checks/earlier/", details.MoreChecks.as_view(earlier=True), name="earlier-checks"),
     path("controls/", details.Controls.as_view(), name="controls"),
     path("evidence/<int:evidence_id>/screenshot/", details.Screenshot.as_view(), name="screenshot"),
 ]
@@ -69,6 +90,8 @@ urlpatterns = [
     path("endpoints/", endpoints.Endpoints.as_view(), name="endpoints"),
     path("endpoints/new/", endpoints.EndpointForm.as_view(), name="new-endpoint"),
     path("endpoints/<int:endpoint_id>/", endpoints.EndpointForm.as_view(), name="endpoint"),
+    path("preview/<str:key>/", preview.serve),
+    path("preview/<str:key>/<path:path>", preview.serve),
     path("projects/<str:slug>/", include(_project)),
     path("runs/<uuid:run_id>/", include(_run)),
 ]
@@ -76,7 +99,8 @@ urlpatterns = [
 # Django's types know only views, not consumers.
 _consumers: dict[str, Any] = {
     "projects/<str:slug>/live/": live.Live.as_asgi(feed=conversation.ConversationFeed),
-    "runs/<uuid:run_id>/live/": live.Live.as_asgi(feed=run.RunFeed),
+    "runs/<uuid:run_id>/live/": live.Live.as_asgi(feed=run_feed.RunFeed),
+    "live/": live.Live.as_asgi(feed=home.HomeFeed),
     "<path:anything>": live.Nowhere.as_asgi(),
     "": live.Nowhere.as_asgi(),
 }

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, date
+from datetime import date
 from decimal import Decimal
 from typing import Any
 from uuid import UUID
@@ -142,11 +142,11 @@ def bill_of(run_id: UUID) -> Bill:
 
 
 def usage_of(project: Project, by: str) -> tuple[Bill, list[Period]]:
-    """All of the project's calls, and those of each period in UTC, newest first. One query."""
+    """All of the project's calls, and those of each period in the current zone, newest first."""
     if by not in PERIODS:
         raise Refusal(f"`by` is one of: {', '.join(PERIODS)}.")
     calls = model_calls().filter(envelope__run__project=project)
-    periods = _grouped(calls, Trunc("created_at", by, tzinfo=UTC))
+    periods = _grouped(calls, Trunc("created_at", by))
     whole = Bill()
     for bill in periods.values():
         for role, part in bill.by_role.items():

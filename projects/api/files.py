@@ -15,12 +15,15 @@ from projects.api.schema import BYTES, operation
 from projects.api.serializers import FileSerializer, SavedFileSerializer
 from projects.documents.export import exported
 from projects.errors import Refusal
-from projects.operations.files import delete_file, put_file, read_file, tree_at
+from projects.operations.files import delete_file, get_revision, put_file, read_file, tree_at
 from projects.workspace.paths import clean_path
 from projects.workspace.store import LINK, RUNNABLE, Store
 
-_REVISION = OpenApiParameter("revision", description="A commit, or its start. Default: the head.")
+REVISION = OpenApiParameter("revision", description="A commit, or its start. Default: the head.")
 AS = OpenApiParameter("as", description="`docx` for Markdown, or `xlsx` for CSV.")
+_SINCE = OpenApiParameter(
+    "unchanged_since", description="A commit. Refuse if the file has changed."
+)
 _KINDS = {RUNNABLE: "executable", LINK: "link"}
 
 
@@ -39,7 +42,7 @@ class Files(ProjectView):
     serializer_class = FileSerializer
     pagination_class = PathPages
 
-    @operation("list_files", gives=FileSerializer(many=True), parameters=[_REVISION])
+    @operation("list_files", gives=FileSerializer(many=True), parameters=[REVISION])
     def get(self, request: Request, slug: str) -> Response:
         """Every file, in order of path."""
         tree = tree_at(self.project, request.query_params.get("revision", ""))
@@ -49,28 +52,37 @@ class Files(ProjectView):
 class OneFile(ProjectView):
     serializer_class = SavedFileSerializer
 
-    @operation("get_file", gives=BYTES, parameters=[_REVISION, AS])
+    @operation("get_file", gives=BYTES, parameters=[REVISION, AS])
     def get(self, request: Request, slug: str, path: str) -> HttpResponse:
         """A file's bytes. For a link, its target's name."""
         tree = tree_at(self.project, request.query_params.get("revision", ""))
         data = read_file(self.project, tree, path)
         return download(*exported(data, path, request.query_params.get("as")))
 
-    @operation("put_file", {"application/octet-stream": OpenApiTypes.BINARY}, SavedFileSerializer)
+    @operation(
+        "put_file",
+        {"application/octet-stream": OpenApiTypes.BINARY},
+        SavedFileSerializer,
+        parameters=[_SINCE],
+    )
     def put(self, request: Request, slug: str, path: str) -> Response:
         """Commit the body as this file, whatever its Content-Type."""
         self._refuse_revision()
         if path.endswith("/"):
             raise Refusal(f"{path!r} names a folder. Add the file's name.")
-        project = put_file(self.actor, self.project, path, request.read())
+        project = put_file(self.actor, self.project, path, request.read(), seen=self._seen())
         return self.one({"path": clean_path(path), "revision": project.head})
 
-    @operation("delete_file", status=204)
+    @operation("delete_file", status=204, parameters=[_SINCE])
     def delete(self, request: Request, slug: str, path: str) -> Response:
         """Commit the file's removal."""
         self._refuse_revision()
-        delete_file(self.actor, self.project, path)
+        delete_file(self.actor, self.project, path, seen=self._seen())
         return Response(status=204)
+
+    def _seen(self) -> str | None:
+        commit = self.request.query_params.get(_SINCE.name)
+        return None if commit is None else get_revision(self.project, commit).tree
 
     def _refuse_revision(self) -> None:
         if "revision" in self.request.query_params:

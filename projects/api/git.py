@@ -15,6 +15,7 @@ from rest_framework.response import Response
 
 from projects.access import Level
 from projects.api.base import ProjectView
+from projects.api.files import REVISION
 from projects.api.schema import bytes_of, operation
 from projects.api.serializers import ProjectSerializer
 from projects.api.shapes import Input, Output, Text
@@ -27,7 +28,6 @@ from projects.operations.files import get_revision, restore_revision
 from projects.operations.imports import upload_archive, upload_files
 from projects.workspace.store import Store
 
-_REVISION = OpenApiParameter("revision", description="A commit, or its start. Default: the head.")
 _FOLDER = OpenApiParameter("folder", description="Where the files go. Default: the top.")
 _FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
 _FORM = {"multipart/form-data": {"type": "object", "properties": {"files": _FILES}}}
@@ -61,7 +61,7 @@ class UpstreamSerializer(Output):
 class Archive(ProjectView):
     serializer_class = ProjectSerializer
 
-    @operation("get_archive", gives=bytes_of("application/zip"), parameters=[_REVISION])
+    @operation("get_archive", gives=bytes_of("application/zip"), parameters=[REVISION])
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """A revision's files as a zip."""
         return zip_download(self.project, request.query_params.get("revision", ""))

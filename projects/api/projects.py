@@ -4,7 +4,7 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.access import Level, visible_projects
+from projects.access import Level, get_project, visible_projects
 from projects.api.base import ProjectView, View
 from projects.api.filters import ProjectFilters, RevisionFilters
 from projects.api.schema import operation
@@ -15,6 +15,7 @@ from projects.api.serializers import (
     RevisionSerializer,
 )
 from projects.errors import Refusal
+from projects.operations.forks import fork_project
 from projects.operations.projects import create_project, update_project
 
 ARCHIVED = OpenApiParameter("archived", bool, description="List the archived ones instead.")
@@ -34,8 +35,12 @@ class Projects(View):
 
     @operation("create_project", NewProject, ProjectSerializer, 201)
     def post(self, request: Request) -> Response:
-        """Create a project that you own."""
-        return self.one(create_project(self.actor, **self.body(NewProject)), 201)
+        """Create a project that you own: an empty one, or one with a revision's files."""
+        fields = self.body(NewProject)
+        if (origin := fields.pop("start_from", None)) is None:
+            return self.one(create_project(self.actor, **fields), 201)
+        source, commit = get_project(self.actor, origin["project"]), origin.get("revision", "")
+        return self.one(fork_project(self.actor, source, commit, **fields), 201)
 
 
 class OneProject(ProjectView):

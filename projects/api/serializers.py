@@ -7,8 +7,14 @@ from projects.api.shapes import Input, Output, Text
 from projects.models import Check, Memory, Project, Revision, Rule
 
 
+class Origin(Input):
+    project = Text(help_text="The slug of a project that you can read.")
+    revision = Text(required=False, allow_null=True, help_text="A commit. Default: its head.")
+
+
 class NewProject(Input):
     name = Text()
+    start_from = Origin(required=False, help_text="Begin with the files of this revision.")
     secret_slug = serializers.BooleanField(
         required=False, help_text="Give the slug a random ending, even if the name is free."
     )
@@ -84,3 +90,20 @@ class FileSerializer(serializers.Serializer[Any]):
 class SavedFileSerializer(serializers.Serializer[Any]):
     path = serializers.CharField()
     revision = serializers.CharField(help_text="The head, which now holds the file.")
+
+
+class ChangeSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField()
+    status = serializers.ChoiceField(["added", "changed", "deleted"])
+
+
+class DiffSerializer(ChangeSerializer):
+    added = serializers.IntegerField()
+    removed = serializers.IntegerField()
+    lines = serializers.ListField(
+        child=serializers.CharField(), help_text="Unified hunks, without line ends."
+    )
+    note = serializers.SerializerMethodField(help_text="Why there are no lines.")
+
+    def get_note(self, diff: Any) -> str | None:
+        return diff.note or None

@@ -5,6 +5,7 @@
 (A docstring on either would become the description of each of its subclasses in the schema.)
 """
 
+from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
@@ -32,7 +33,8 @@ class Text(serializers.CharField):
 
 class Input(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> Any:
-        if unknown := [name for name in data if name not in self.fields]:
+        names = data if isinstance(data, Mapping) else ()
+        if unknown := [name for name in names if name not in self.fields]:
             raise serializers.ValidationError({name: [self._hint(name)] for name in unknown[:20]})
         return super().to_internal_value(data)
 

@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
+from django.utils.timezone import get_current_timezone
 
 from projects.access import Actor, Level, require, require_administrator
 from projects.audit.rows import ActorType, TrailEvent
@@ -82,7 +83,8 @@ def _runs(owner: Owner, value: str) -> list[UUID]:
 def _moment(name: str, value: str, of_day: time) -> datetime:
     try:
         if len(value) <= len("2027-01-31"):
-            return datetime.combine(date.fromisoformat(value), of_day, UTC)
+            day = datetime.combine(date.fromisoformat(value), of_day, get_current_timezone())
+            return day.astimezone(UTC)
         moment = datetime.fromisoformat(value)
         return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
     except (ValueError, OverflowError):

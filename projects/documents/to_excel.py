@@ -2,9 +2,8 @@
 
 import csv
 import re
-from collections import Counter, defaultdict
-from io import BytesIO, StringIO
-from itertools import islice
+from collections import defaultdict
+from io import BytesIO
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell, WriteOnlyCell
@@ -12,6 +11,7 @@ from openpyxl.utils import get_column_letter
 
 from projects.documents.office import xml_safe
 from projects.documents.plain import decoded
+from projects.documents.table import read_rows, separated
 from projects.errors import Refusal, TooLarge
 
 MOST_CELLS = 250_000
@@ -48,18 +48,10 @@ def convert(data: bytes) -> bytes:
 
 
 def _rows(text: str) -> tuple[list[list[str]], str]:
-    if declared := re.match(r"sep=([^\r\n\"])\r?\n", text):
-        text, separator = text[declared.end() :], declared[1]
-    elif re.fullmatch(r"[^,\t\r\n]*(?:[\r\n]+-?[0-9]+(?:,[0-9]+)?)+\s*", text):
-        separator = ";"  # One column of numbers, whose commas are their own.
-    else:
-        # csv.Sniffer is misled by title rows and decimal commas. A tie goes to the rarer sign.
-        separator = max("\t;,|", key=lambda sign: _even_rows(text, sign))
-        separator = separator if _even_rows(text, separator) else ","
-    reader = csv.reader(StringIO(text, newline=""), delimiter=separator, strict=True)
+    text, separator = separated(text)
     rows, cells = [], 0
     try:
-        for row in reader:
+        for row in read_rows(text, separator):
             rows.append(row)
             cells += len(row) or 1
             if cells > MOST_CELLS:
@@ -72,15 +64,6 @@ def _rows(text: str) -> tuple[list[list[str]], str]:
     except csv.Error as error:
         raise Refusal(f"Row {len(rows) + 1:,} is not valid CSV: {error}.") from error
     return rows, separator
-
-
-def _even_rows(text: str, separator: str) -> int:
-    """How many of the first rows this separator splits into one same number of fields."""
-    sample = csv.reader(StringIO(text[:100_000], newline=""), delimiter=separator)
-    widths = [len(row) for row in islice(filter(None, sample), 200)]
-    even = max(Counter(width for width in widths if width > 1).values(), default=0)
-    # A sign in one line of several is punctuation.
-    return even if even > 1 or len(widths) <= 2 else 0
 
 
 def _decimal_mark(column: list[str], separator: str) -> str:

@@ -77,10 +77,11 @@ class Graph:
     def to_send(self, commits: set[str], held: set[str]) -> list[str]:
         """These commits and their files, less what the `held` commits beside them have."""
         beside = held & {parent for sha in commits for parent in self.commits[sha].parents}
-        had = self._contents(beside, set())
-        return [*commits, *self._contents(commits, had)]
+        had = self.contents(beside, set())
+        return [*commits, *self.contents(commits, had)]
 
-    def _contents(self, commits: set[str], known: set[str]) -> set[str]:
+    def contents(self, commits: set[str], known: set[str]) -> set[str]:
+        """The trees and files of these commits, less those that are known."""
         level = {self.commits[sha].tree for sha in commits} - known
         found = set(level)
         while level:

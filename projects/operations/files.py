@@ -38,13 +38,19 @@ def read_file(project: Project, tree: str, path: str) -> bytes:
     return data
 
 
-def put_file(actor: Actor, project: Project, path: str, data: bytes) -> Project:
-    """Returns the project with its new head. The same bytes again make no revision."""
+def put_file(
+    actor: Actor, project: Project, path: str, data: bytes, *, seen: str | None = None
+) -> Project:
+    """Returns the project with its new head. The same bytes again make no revision.
+
+    With `seen`, it refuses if the file is no longer as it was in that tree.
+    """
     path = clean_path(path)
     check_size(path, len(data))
     store = Store(project.pk)
     with changing(actor, project) as project:
         store.check_room(project.tree, path)
+        _check_unchanged(store, project, path, seen)
         old = store.find(project.tree, path)
         content = Content(data, RUNNABLE if old and old.mode == RUNNABLE else PLAIN)
         tree = store.apply(project.tree, {path: content})
@@ -52,14 +58,26 @@ def put_file(actor: Actor, project: Project, path: str, data: bytes) -> Project:
     return project
 
 
-def delete_file(actor: Actor, project: Project, path: str) -> Project:
+def delete_file(actor: Actor, project: Project, path: str, *, seen: str | None = None) -> Project:
     store = Store(project.pk)
     with changing(actor, project) as project:
         old = store.find(project.tree, path)
         if old is None or old.mode == FOLDER:
             raise NotFound("There is no such file.")
+        _check_unchanged(store, project, path, seen)
         move_head(project, actor, store.apply(project.tree, {path: None}), f"Delete {path}")
     return project
+
+
+def _check_unchanged(store: Store, project: Project, path: str, seen: str | None) -> None:
+    if seen is None:
+        return
+    then, now = store.find(seen, path), store.find(project.tree, path)
+    if now and not then:
+        raise Conflict(f"{path} already exists. Choose another name, or edit that file.")
+    if then != now:
+        fate = "changed" if now else "deleted"
+        raise Conflict(f"{path} was {fate} after you opened it, so your change was not made.")
 
 
 def restore_revision(actor: Actor, project: Project, commit: str) -> Project:

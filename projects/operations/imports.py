@@ -22,7 +22,7 @@ from projects.text import shorten, storable
 from projects.workspace.paths import MAX_FILE_BYTES, check_size, clean_path, parents
 from projects.workspace.store import PLAIN, RUNNABLE, Content, File, Store
 
-Way = Literal["push", "archive", "upload", "upstream"]
+Way = Literal["push", "archive", "upload", "upstream", "fork"]
 
 
 def arrive(project: Project, actor: Actor, way: Way, revisions: Sequence[Revision]) -> None:
@@ -31,7 +31,7 @@ def arrive(project: Project, actor: Actor, way: Way, revisions: Sequence[Revisio
     transaction.on_commit(partial(note_changes, *revisions), robust=True)  # Too long for the lock.
     record(project, actor, "files.imported", way=way, commit=project.head, commits=len(revisions))
     propose_after_import(project)
-    if way != "upload" and not project.has_imported:
+    if way not in ("upload", "fork") and not project.has_imported:
         # A page that a role reads could talk it into sending private code away in an address.
         if project.web_access:
             record(project, actor, "web.closed")

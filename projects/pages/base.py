@@ -12,6 +12,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import render
+from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
 from django.views import View
@@ -20,6 +21,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from projects.access import Actor, Level, get_project, may
 from projects.errors import Forbidden, NotFound, Refusal
 from projects.models import Project, User
+from projects.pages.zones import zone_of
 
 Context = dict[str, Any]
 Row = TypeVar("Row", bound=Model)
@@ -45,7 +47,8 @@ class Page(View):
             return redirect_to_login(request.get_full_path())
         try:
             self.load()
-            response = super().dispatch(request)
+            with timezone.override(zone_of(request)):
+                response = super().dispatch(request)
         except Refusal as refusal:
             name = f"{refusal.status if isinstance(refusal, Forbidden | NotFound) else 400}.html"
             response = render(request, name, {"reason": str(refusal)}, status=refusal.status)

@@ -1,25 +1,26 @@
 """Browsing a tree of files: a revision's, or a run's draft."""
 
 from dataclasses import dataclass
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
-from django.utils.html import format_html_join
 from django.utils.translation import gettext as _
 
+from projects.api.paging import absolute
 from projects.documents.export import exported
 from projects.errors import NotFound
 from projects.models import Revision
 from projects.operations.files import read_file, tree_at
 from projects.pages.base import Context, ProjectPage
-from projects.pages.markup import highlighted_lines, markdown
-from projects.pages.security import image_type, raw_file
+from projects.pages.file_views import file_view
+from projects.pages.preview import SANDBOX
+from projects.pages.security import POLICY, raw_file
+from projects.previews import INDEX, is_web_page, preview_root
+from projects.workspace.editing import editable_text
 from projects.workspace.paths import parents
-from projects.workspace.store import FOLDER, File, Store, is_binary
-
-MOST_SHOWN = 500_000  # Bytes of one file.
+from projects.workspace.store import FOLDER, LINK, File, Store
 
 
 @dataclass
@@ -56,6 +57,12 @@ class Files(ProjectPage):
             data = read_file(self.project, self.tree(), self.path)
             data, name = exported(data, self.path, request.GET.get("as"))
             return raw_file(name, data)
+        if "preview" in request.GET and is_web_page(self.path):
+            root = absolute(request, preview_root(self.actor, self.project, self.tree()))
+            response = self.show({"preview": {"root": root, "sandbox": SANDBOX}})
+            # Only the page around a frame can keep it from going to another address.
+            response["Content-Security-Policy"] = f"{POLICY}; frame-src {root} blob:"
+            return response
         return self.show()
 
     def context(self) -> Context:
@@ -73,13 +80,22 @@ class Files(ProjectPage):
             "crumbs": [(step.rpartition("/")[2], self._url(step)) for step in steps],
             "nodes": self._nodes(store, tree, "", steps),
         }
+        is_head = self.version == "revision" and tree == self.project.tree
+        context["can_change"] = context["can_edit"] and is_head
         if found.mode != FOLDER:
-            return context | {"file": _view(path, store.data(found), "source" in self.request.GET)}
+            data = store.data(found)
+            return context | {
+                "file": file_view(path, data, "source" in self.request.GET),
+                "editable": found.mode != LINK and editable_text(data) is not None,
+                "web_page": is_web_page(path) and self._url(path, preview="1"),
+            }
         listing = self._nodes(store, found.sha, path, [])
-        for node in listing:
-            if node.name.lower() == "readme.md" and not node.is_folder:
+        for node in (node for node in listing if not node.is_folder):
+            if node.name.lower() == "readme.md":
                 data = read_file(self.project, tree, node.path)
-                context["readme"] = _view(node.path, data, source=False).get("prose")
+                context["readme"] = file_view(node.path, data).get("prose")
+            elif node.name == INDEX:
+                context["web_page"] = self._url(node.path, preview="1")
         return context | {"listing": listing}
 
     def _nodes(self, store: Store, tree: str, folder: str, opened: list[str]) -> list[Node]:
@@ -92,20 +108,7 @@ class Files(ProjectPage):
             nodes.append(Node(name, path, self._url(path + "/" * is_folder), is_folder, children))
         return sorted(nodes, key=lambda node: (not node.is_folder, node.name.lower()))
 
-    def _url(self, path: str) -> str:
-        version = self.request.GET.get(self.version)
-        return self._root + quote(path) + (f"?{self.version}={quote(version)}" if version else "")
-
-
-def _view(path: str, data: bytes, source: bool) -> Context:
-    is_text = not is_binary(data) and len(data) <= MOST_SHOWN
-    is_prose = is_text and path.lower().endswith((".md", ".markdown"))
-    view: Context = {"size": len(data), "has_source": is_text and (is_prose or image_type(path))}
-    if image_type(path) and not (source and is_text):
-        view["image"] = True
-    elif is_prose and not source:
-        view["prose"] = markdown(data.decode("utf-8-sig", "replace"))
-    elif is_text and data:
-        lines = enumerate(highlighted_lines(path, data.decode(errors="replace")), 1)
-        view["code"] = format_html_join("", '<li id="L{}">{}\n</li>', lines)
-    return view
+    def _url(self, path: str, **query: str) -> str:
+        if version := self.request.GET.get(self.version):
+            query[self.version] = version
+        return self._root + quote(path) + (f"?{urlencode(query)}" if query else "")

@@ -46,7 +46,7 @@ class Upload(ProjectPage):
 
 
 class UpstreamPage(ProjectPage):
-    tab, template = "files", "projects/upstream.html"
+    tab, template = "settings", "projects/upstream.html"
 
     def context(self) -> Context:
         return super().context() | {

@@ -15,7 +15,7 @@ from projects.pages.base import Context, Page, ProjectPage, number
 
 class Members(ProjectPage):
     template = "projects/members.html"
-    tab = "members"
+    tab = "settings"
 
     def context(self) -> Context:
         is_owner = has_level(self.actor, self.project, Level.OWNER)

@@ -15,7 +15,7 @@ from projects.pages.upkeep import Checks
 
 class Environment(ProjectPage):
     template = "projects/environment.html"
-    tab = "checks"
+    tab = "settings"
 
     def context(self) -> Context:
         return super().context() | {

@@ -1,9 +1,10 @@
 """The template tags that all pages use."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from django import template
 from django.db.models import Model
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -30,6 +31,10 @@ _ICONS = {
 }
 
 
+def icon_path(name: str) -> str:
+    return _ICONS[name]
+
+
 @register.simple_tag
 def icon(name: str) -> SafeString:
     svg = '<svg class="icon {}" viewBox="0 0 16 16" aria-hidden="true"><path d="{}"/></svg>'
@@ -42,10 +47,11 @@ def subject(message: str) -> str:
 
 
 @register.filter
-def moment(when: datetime, style: str = "date") -> SafeString:
+def moment(when: datetime | str, style: str = "date") -> SafeString:
     """The page's script puts it into the viewer's time zone."""
+    when = timezone.localtime(datetime.fromisoformat(when) if isinstance(when, str) else when)
     text = f"{when:%H:%M:%S}" if style == "clock" else f"{when:%Y-%m-%d %H:%M %Z}"
-    stamp = when.isoformat(timespec="seconds")
+    stamp = when.astimezone(UTC).isoformat(timespec="seconds")
     return format_html('<time datetime="{}" data-style="{}">{}</time>', stamp, style, text)
 
 

@@ -8,16 +8,16 @@ from rest_framework.response import Response
 
 from projects.api.bodies import download
 from projects.api.files import AS, listing
+from projects.api.history import PreviewSerializer, preview_of
 from projects.api.paging import PathPages
 from projects.api.schema import BYTES, operation
-from projects.api.serializers import FileSerializer
+from projects.api.serializers import DiffSerializer, FileSerializer
 from projects.documents.export import exported
 from projects.models import EMPTY_TREE
 from projects.operations.files import read_file
 from projects.workspace.diff import diff
 from projects.workspace.store import Store
 from runs.api.runs import RunView
-from runs.api.serializers import DiffSerializer
 from runs.drafts import draft_of
 
 
@@ -39,6 +39,16 @@ class DraftFile(RunView):
         tree = draft_of(self.run, Store(self.run.project_id)) or EMPTY_TREE
         data = read_file(self.run.project, tree, path)
         return download(*exported(data, path, request.query_params.get("as")))
+
+
+class DraftPreview(RunView):
+    serializer_class = PreviewSerializer
+
+    @operation("get_draft_preview", gives=PreviewSerializer)
+    def get(self, request: Request, id: UUID) -> Response:
+        """A short-lived address that serves the run's files as a sandboxed web site."""
+        tree = draft_of(self.run, Store(self.run.project_id)) or EMPTY_TREE
+        return preview_of(self, self.run.project, tree)
 
 
 class Diff(RunView):

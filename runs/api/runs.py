@@ -23,12 +23,14 @@ from runs.models import Run
 from runs.operations.attachments import Upload, uploaded
 from runs.operations.control import adopt_draft, approve_run, cancel_run, get_run, send_message
 from runs.operations.start import start_run
+from runs.search import matching, search_terms
 
 _KEY = OpenApiParameter(
     "Idempotency-Key",
     location=OpenApiParameter.HEADER,
     description="Your own name for this start. A retry with it gets the same run.",
 )
+_SEARCH = OpenApiParameter("q", description="Words that its request or result must all hold.")
 _WAIT = wait_parameter("the run has ended, or waits for a person")
 
 
@@ -49,10 +51,11 @@ class Runs(ProjectView):
     def get_serializer_class(self) -> type[RunSerializer]:
         return RunDetailSerializer if self.request.method == "POST" else RunSerializer
 
-    @operation("list_runs", gives=RunSerializer(many=True))
+    @operation("list_runs", gives=RunSerializer(many=True), parameters=[_SEARCH])
     def get(self, request: Request, slug: str) -> Response:
         """The project's runs, newest first."""
         runs = self.project.runs.select_related("endpoint").prefetch_related("tasks")
+        runs = matching(runs, search_terms(request.query_params.get(_SEARCH.name, "")))
         return self.page(runs.defer("inputs", "earlier").order_by("-number"))
 
     @operation(

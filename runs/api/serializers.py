@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from projects.api.budget import ShownBudget
 from projects.api.paging import absolute
+from projects.api.serializers import ChangeSerializer
 from projects.api.shapes import Output
 from projects.workspace.store import Store
 from runs.bill import bill_of, bills
@@ -55,21 +56,6 @@ class TaskSerializer(Output):
             *("id", "intent", "goal", "depends_on", "reviews", "refactor"),
             *("status", "attempt", "reworks", "findings", "handoff"),
         ]
-
-
-class ChangeSerializer(serializers.Serializer[Any]):
-    path = serializers.CharField()
-    status = serializers.ChoiceField(["added", "changed", "deleted"])
-
-
-class DiffSerializer(ChangeSerializer):
-    added = serializers.IntegerField()
-    removed = serializers.IntegerField()
-    lines = _strings(help_text="Unified hunks, without line ends.")
-    note = serializers.SerializerMethodField(help_text="Why there are no lines.")
-
-    def get_note(self, diff: Any) -> str | None:
-        return diff.note or None
 
 
 class RunsSerializer(serializers.ListSerializer[Any]):

@@ -1,6 +1,7 @@
 """A project's requests and results."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
 from typing import Any
 
 from django.db.models import QuerySet
@@ -13,7 +14,7 @@ from projects.pages.base import Context, ProjectPage, Window, number, project_co
 from projects.roles.registry import registry
 from runs.models import Run
 from runs.operations.attachments import uploaded
-from runs.operations.start import start_run
+from runs.operations.start import MAX_CHECKS, start_run
 from runs.pages.home import missing_endpoint
 from runs.pages.live import Feed, Part
 from runs.pages.scene import lines_of, waiting_run
@@ -26,7 +27,9 @@ class Conversation(ProjectPage):
 
     def context(self) -> Context:
         turns = Window(_runs(self.project), self.request.GET, 20, "number")
+        checks = self._checks()
         return super().context() | {
+            "check_rows": checks + [{}] * (MAX_CHECKS - len(checks)),
             "turns": turns,
             "intents": sorted((r.name, i) for i, r in intents(registry(self.project)).items()),
             "waiting": waiting_run(self.project),
@@ -35,20 +38,24 @@ class Conversation(ProjectPage):
         }
 
     def do_request(self) -> str:
-        commands = filter(str.strip, self.field("checks").split("\n"))
-        checks = [{"command": command} for command in commands]
         budget = parse_budget(self.field("budget")) if self.field("budget").strip() else None
         run = start_run(
             self.actor,
             self.project,
             self.field("text"),
-            checks=checks,
+            checks=self._checks(),
             budget=budget,
             intent=self.field("intent"),
             attachments=uploaded(self.request.FILES.getlist("attachments")),
             schema=parse_object(self.field("schema").encode(), "schema"),
         )
         return run.get_absolute_url()
+
+    def _checks(self) -> list[dict[str, str]]:
+        """The rows of the request box in which something was typed."""
+        columns = map(self.request.POST.getlist, ("checks", "expect"))
+        rows = (row for row in zip_longest(*columns, fillvalue="") if "".join(row).strip())
+        return [{"command": command, "expect": expect} for command, expect in rows]
 
 
 class ConversationFeed(Feed):

@@ -28,7 +28,7 @@ DAYS = {
 
 class Schedules(ProjectPage):
     template = "runs/schedules.html"
-    tab = "schedules"
+    tab = "settings"
 
     def context(self) -> Context:
         schedules = self.project.schedules.select_related("author").order_by("id")

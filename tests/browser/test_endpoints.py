@@ -11,7 +11,8 @@ def test_an_administrator_adds_and_tests_an_endpoint(browser, site, new_api, mod
     model.pages["/v1/models"] = {"data": [{"id": "large"}, {"id": "<small>"}]}
     with tab(browser, site, new_api(admin=True).username, allowed=["400"]) as page:
         page.goto("/")
-        page.get_by_role("link", name="Endpoints").click()
+        page.locator("#account-menu summary").click()
+        page.get_by_role("link", name="Administration").click()
         page.get_by_role("link", name="Add an endpoint").click()
         page.get_by_label("Provider").select_option("vllm")
         page.get_by_label("Address", exact=True).fill(model.url)

@@ -125,6 +125,7 @@ def follow_up(page, model):
 
 
 def sign_out_and_in(page):
+    page.locator("#account-menu summary").click()
     click(page, "Sign out")
     page.goto("/projects/sums/")
     page.get_by_label("Username").fill("maria")

@@ -28,7 +28,7 @@ def test_message_cancel_and_continue(owner, project, model):
     held = Held(gives_up())
     model.script(scheduler=[plans()], coder=[writes({"a.txt": "begun"}), held])
     address = owner.submit(
-        f"/projects/{project.slug}/", "request", text="One\r\ntwo", checks="true\r\n\r\nls\r\n"
+        f"/projects/{project.slug}/", "request", text="One\r\ntwo", checks=["true", "", "ls"]
     )
     held.wait()
     run = Run.objects.get(project__slug=project.slug)

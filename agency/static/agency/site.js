@@ -16,6 +16,19 @@ htmx.onLoad((root) => {
 for (const field of all("[data-own-zone]")) field.value = formats.date.resolvedOptions().timeZone;
 for (const tab of all(".tabs [aria-current]")) tab.parentNode.scrollLeft = tab.offsetLeft - 100;
 
+// The server needs the zone too, to say where a day starts.
+document.cookie = `zone=${formats.date.resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
+
+// A menu closes on Escape, and when the pointer or the focus goes elsewhere.
+for (const name of ["click", "focusin", "keydown"]) {
+  on(name, ({ target, key }) => {
+    for (const menu of all(".menu[open]")) {
+      if (key === "Escape") menu.querySelector("summary").focus();
+      if (key === "Escape" || (!key && !menu.contains(target))) menu.open = false;
+    }
+  });
+}
+
 // Ctrl-Enter sends a form. A double click sends it once.
 on("keydown", ({ key, ctrlKey, metaKey, target: { form } }) => {
   if (key === "Enter" && (ctrlKey || metaKey)) form?.querySelector("button")?.click();
@@ -39,23 +52,60 @@ on("htmx:wsClose", ({ target, detail }) => {
   target.dataset.state = retried ? "lost" : "shut";
 });
 
-// A push replaces whole parts. What the person did to them carries over, by id.
-let before;
-on("htmx:wsBeforeMessage", () => {
-  before = { elements: all("details[id], textarea[id], #budget"), focused: document.activeElement };
-});
-on("htmx:wsAfterMessage", () => {
-  for (const old of before.elements) {
-    const now = document.getElementById(old.id);
-    if (!now || now === old) continue;
-    if (old.matches("details")) {
-      now.open = old.open;
-    } else {
-      now.value = old.value;
-      now.setSelectionRange(old.selectionStart, old.selectionEnd);
+// An update replaces whole parts. What the person did to them carries over, by id.
+const own = (element) => (element.matches("details") ? element.querySelector("summary") : element);
+const scrollers = (element) => (element.matches(".fold") ? all("pre", element) : [element]);
+function remember(root) {
+  const kept = all(":is(details, textarea, a, .canvas, .log)[id], #budget", root).map((old) => ({
+    old,
+    focused: own(old) === document.activeElement,
+    scrolls: scrollers(old).map(({ scrollLeft, scrollTop }) => [scrollLeft, scrollTop]),
+  }));
+  return () => {
+    for (const { old, focused, scrolls } of kept) {
+      const now = document.getElementById(old.id);
+      if (!now || now === old) continue;
+      if (old.matches("details")) now.open = old.open;
+      if (old.matches("textarea, input")) {
+        now.value = old.value;
+        now.setSelectionRange(old.selectionStart, old.selectionEnd);
+      }
+      scrollers(now).forEach((box, index) => scrolls[index] && box.scrollTo(...scrolls[index]));
+      if (focused) own(now).focus({ preventScroll: true });
     }
-    const own = (element) => element.querySelector("summary") ?? element;
-    if (own(old) === before.focused) own(now).focus({ preventScroll: true });
+  };
+}
+
+// An open envelope follows its role. A closed one catches up when it is opened.
+function follow() {
+  for (const line of all("[open] > summary > [data-moved]")) {
+    delete line.dataset.moved;
+    htmx.trigger(line.parentNode.nextElementSibling, "moved");
   }
+}
+document.addEventListener("toggle", follow, true);
+
+// A diagram's node opens its envelope here, if this page lists it, and else as a page.
+on("click", (event) => {
+  const address = event.target.closest(".diagram a")?.getAttribute("href");
+  const envelope = document.getElementById(`envelope-${address?.split("/").at(-2)}`);
+  if (!envelope || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  envelope.open = true;
+  own(envelope).focus({ preventScroll: true });
+  envelope.scrollIntoView({ block: "center" });
+});
+for (const node of all("#flow .node.busy").slice(0, 1)) {
+  const { x, y } = node.getBBox();
+  document.getElementById("flow").scrollTo(x - 60, y - 150);
+}
+
+let restore;
+on("htmx:beforeSwap", ({ detail }) => (restore = remember(detail.target)));
+on("htmx:afterSwap", () => restore?.());
+on("htmx:wsBeforeMessage", () => (restore = remember(document)));
+on("htmx:wsAfterMessage", () => {
+  restore();
+  follow();
   document.title = document.querySelector("[data-title]")?.dataset.title ?? document.title;
 });

@@ -1,0 +1,60 @@
+"""Addresses at which one tree is served as a web site, and which page of it to open."""
+
+import posixpath
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.core import signing
+
+from projects.access import Actor, recheck, visible_projects
+from projects.errors import Forbidden
+from projects.models import Project, Token, User
+from projects.workspace.paths import parents
+from projects.workspace.store import FOLDER, Store
+
+LIFETIME = timedelta(hours=1)
+INDEX = "index.html"
+_PARTS = (".css", ".js", ".mjs", ".json", ".csv", ".svg")
+
+
+def is_web_page(path: str) -> bool:
+    return path.lower().endswith((".html", ".htm"))
+
+
+def page_showing(store: Store, tree: str, changed: Iterable[str]) -> str:
+    """The page on which these changes are most likely to be seen, if there is one."""
+    paths = list(changed)
+    folders = {f for path in paths if path.endswith(_PARTS) for f in ("", *parents(path))}
+    for pages in (filter(is_web_page, paths), (posixpath.join(f, INDEX) for f in folders)):
+        for path in sorted(pages, key=lambda p: (p.count("/"), not p.endswith(INDEX), p)):
+            if (found := store.find(tree, path)) and found.mode != FOLDER:
+                return path
+    return ""
+
+
+def preview_root(actor: Actor, project: Project, tree: str) -> str:
+    """A sandboxed page sends no cookies, so its address has to say who is looking."""
+    assert actor.user, "only pages and the API offer this"
+    claim = f"{actor.user.pk}.{actor.grant.pk if actor.grant else 0}.{project.pk}.{tree}"
+    return f"/preview/{_signer(actor.user).sign(claim)}/"
+
+
+def granted_tree(key: str) -> tuple[Project, str]:
+    """What a preview's address grants, while the person who got it may still see the project."""
+    ended = Forbidden("This preview has ended. Open it again from the project's files.")
+    user_id = key.partition(".")[0]
+    is_id = user_id.isdecimal() and len(user_id) < 19
+    if not is_id or (user := User.objects.filter(pk=int(user_id)).first()) is None:
+        raise ended
+    try:
+        _, token_id, project_id, tree = _signer(user).unsign(key, LIFETIME).split(".")
+        token = Token.objects.get(pk=token_id) if int(token_id) else None
+        actor = recheck(Actor.of_token(token, "api") if token else Actor.of(user, "page"))
+        return visible_projects(actor).get(pk=project_id), tree
+    except (signing.BadSignature, Forbidden, Token.DoesNotExist, Project.DoesNotExist):
+        raise ended from None
+
+
+def _signer(user: User) -> signing.TimestampSigner:
+    """A new password ends previews, as it ends sessions."""
+    return signing.TimestampSigner(sep=".", salt=f"preview {user.get_session_auth_hash()}")
