@@ -18,14 +18,15 @@ from runs.sandbox import Sandbox, SandboxError
 
 
 @contextmanager
-def workshop() -> Iterator[tuple[Sandbox, Path]]:
+def workshop(*hidden: Path) -> Iterator[tuple[Sandbox, Path]]:
     """This process's sandbox, tested, and its folder for checkouts."""
     home = settings.AGENCY_HOME
     with scratch_folder(home / "scratch") as scratch:
         slots = settings.AGENCY_SANDBOX_SLOTS or None
         try:
+            unseen = [home, *hidden]
             sandbox = Sandbox(
-                bubblewrap(), scratch, slots=slots, hidden=[home], postgres=postgres_at_hand()
+                bubblewrap(), scratch, slots=slots, hidden=unseen, postgres=postgres_at_hand()
             )
             asyncio.run(sandbox.test())
         except SandboxError as error:

@@ -20,6 +20,7 @@ from runs.bill import Bill, bill_of
 from runs.bridge import bridge
 from runs.checkouts import Checkouts
 from runs.lifecycle import StaleClaim, claimed
+from runs.llm.exchange import ModelError
 from runs.llm.models import Models
 from runs.models import Run
 from runs.protocol.endings import Pause
@@ -37,6 +38,8 @@ class Machine:
     sandbox: Sandbox
     models: Models
     scratch: Path
+    # Hears of a call that has no try left. If it raises, the envelope stays open.
+    on_model_error: Callable[[ModelError], None] = lambda error: None
 
 
 @dataclass

@@ -11,6 +11,7 @@ from projects.roles import Role
 from runs.bridge import bridge
 from runs.engine.journal import Journal
 from runs.engine.spending import endpoints_for, permit_call
+from runs.engine.streaming import streaming
 from runs.llm.exchange import Ask, Completion, ModelError
 from runs.llm.probe import WAY_NAMES, WRONG_WAY, find_way
 from runs.llm.room import Room, reply_limit
@@ -35,6 +36,7 @@ async def ask_model(journal: Journal, role: Role) -> None:
         try:
             return await _Asker(journal, endpoint, ask, endpoint is not endpoints[-1]).get_reply()
         except ModelError as error:
+            journal.stretch.machine.on_model_error(error)
             problems.append(f"The call to {endpoint.model} failed. {error.message}")
     raise Failed(Reason.MODEL_ERROR, " ".join(problems))
 
@@ -77,9 +79,10 @@ class _Asker:
             await permit_call(self.journal)
             started = time.monotonic()
             try:
-                return await self.models.complete(
-                    self.endpoint, ask, kind
-                ), time.monotonic() - started
+                async with streaming(self.journal) as hear:
+                    aloud = replace(ask, on_text=hear)
+                    done = await self.models.complete(self.endpoint, aloud, kind)
+                return done, time.monotonic() - started
             except ModelError as error:
                 return error, time.monotonic() - started
 
@@ -129,7 +132,8 @@ class _Asker:
         window = min(filter(None, (stated, learnt.window)), default=None)
         size = f" of {window:,} tokens" if window else ""
         cure = learnt.provider.raise_window + " Then raise the endpoint's window." * bool(stated)
-        return ModelError(f"{problem} It cannot be made to fit the window{size}. {cure}", False)
+        message = f"{problem} It cannot be made to fit the window{size}. {cure}"
+        return ModelError(message, retry=False, cause="overflow")
 
     async def _settle(self, done: Completion) -> None:
         """A first reply with no call stands, and the role loop asks again in the way found."""
