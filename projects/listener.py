@@ -4,7 +4,7 @@ import asyncio
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
@@ -12,10 +12,15 @@ import psycopg
 from django.utils import timezone
 from procrastinate.contrib.django.utils import connector_params
 
+from projects import glimpses
 from projects.events import CHANNEL
+from projects.glimpses import Glimpse
+
+ANY_PROJECT = 0
 
 log = logging.getLogger(__name__)
 _watchers: defaultdict[int, set[asyncio.Event]] = defaultdict(set)
+_hearers: defaultdict[str, set[Callable[[Glimpse], None]]] = defaultdict(set)
 _closing = threading.Event()
 
 
@@ -43,6 +48,18 @@ def watching(project_id: int, expires_at: datetime | None = None) -> Iterator[as
             del _watchers[project_id]
 
 
+@contextmanager
+def hearing(run_id: str, hear: Callable[[Glimpse], None]) -> Iterator[None]:
+    """Pass on what the run's models are writing."""
+    _hearers[run_id].add(hear)
+    try:
+        yield
+    finally:
+        _hearers[run_id].discard(hear)
+        if not _hearers[run_id]:
+            del _hearers[run_id]
+
+
 async def listen() -> None:
     """Runs until cancelled. A process that has watchers runs it once."""
     _closing.clear()
@@ -64,14 +81,23 @@ async def _listen() -> None:
         try:
             connecting = psycopg.AsyncConnection.connect(**connector_params(), autocommit=True)
             async with await connecting as connection:
-                await connection.execute(f"LISTEN {CHANNEL}")
+                await connection.execute(f"LISTEN {CHANNEL}; LISTEN {glimpses.CHANNEL}")
                 for project_id in _watchers:  # Notices may have been missed while it was away.
                     _wake(project_id)
                 async for notice in connection.notifies():
-                    _wake(int(notice.payload))
+                    if notice.channel == CHANNEL:
+                        _wake(int(notice.payload))
+                        _wake(ANY_PROJECT)
+                    else:
+                        _pass_on(Glimpse.parse(notice.payload))
         except psycopg.Error as error:
             log.warning("Live updates lost the database (%s).", type(error).__name__)
             await asyncio.sleep(0.5)
+
+
+def _pass_on(glimpse: Glimpse) -> None:
+    for hear in _hearers.get(glimpse.run, ()):
+        hear(glimpse)
 
 
 def _wake(project_id: int) -> None:

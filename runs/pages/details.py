@@ -18,6 +18,7 @@ from projects.pages.security import raw_file
 from projects.text import storable
 from runs.api.git import patch_download
 from runs.pages.run import AboutRun
+from runs.pages.work import Work
 from runs.protocol.steps import Call, Prompt, Reply, Step, ToolResult, load_step
 
 
@@ -45,6 +46,31 @@ class EnvelopePage(AboutRun):
             "prompt": next((step for step in steps if isinstance(step, Prompt)), None),
             "steps": _with_calls(steps),
         }
+
+
+class Envelopes(AboutRun):
+    template = "runs/envelopes.html"
+
+    def context(self) -> Context:
+        window = Window(Work(self.run).envelopes(), self.request.GET, 50)
+        return super().context() | {"envelopes": window.rows[::-1], "older": window.older}
+
+
+class WholeWork(AboutRun):
+    template = "runs/work.html"
+
+    def context(self) -> Context:
+        return super().context() | {"work": Work(self.run, whole=True)}
+
+
+class MoreChecks(AboutRun):
+    template = "runs/evidence.html"
+    earlier = False
+
+    def context(self) -> Context:
+        checks = self.scene.evidence
+        rows = checks.earlier if self.earlier else checks.others
+        return super().context() | {"window": Window(rows, self.request.GET, 50)}
 
 
 class Controls(AboutRun):

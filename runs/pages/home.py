@@ -1,37 +1,26 @@
+from collections.abc import Mapping
+from typing import Any
+from zlib import crc32
+
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 
-from projects.access import Level, visible_projects
+from projects.access import Actor, Level, visible_projects
+from projects.listener import ANY_PROJECT
 from projects.operations.projects import create_project
 from projects.pages.base import Context, Page
 from runs.models import Run
 from runs.operations.endpoints import NoEndpoint, default_endpoint
 from runs.operations.sample import start_sample
+from runs.pages.live import Feed, Part
 
 
 class Home(Page):
     template = "runs/home.html"
 
     def context(self) -> Context:
-        mine = visible_projects(self.actor).filter(archived=False)
-        latest = Run.objects.filter(project=OuterRef("pk")).order_by("-number")[:1]
-        projects = list(
-            mine.annotate(
-                latest=Subquery(latest.values("pk")),
-                used_at=Coalesce(Subquery(latest.values("created_at")), "created_at"),
-            ).order_by("-used_at")
-        )
-        runs = Run.objects.select_related("project", "endpoint").order_by("started_at")
-        last_runs = runs.in_bulk([project.latest for project in projects if project.latest])
-        steered = visible_projects(self.actor, Level.EDITOR)
-        return {
-            "projects": [(project, last_runs.get(project.latest)) for project in projects],
-            "archived": visible_projects(self.actor).filter(archived=True).order_by("name"),
-            "waiting": runs.filter(project__in=steered, status=Run.Status.WAITING),
-            "running": runs.filter(project__in=mine, status=Run.Status.RUNNING),
-            "no_endpoint": missing_endpoint(),
-        }
+        return _overview(self.actor) | {"no_endpoint": missing_endpoint()}
 
     def do_create(self) -> str:
         secret = "secret_slug" in self.typed
@@ -40,6 +29,56 @@ class Home(Page):
 
     def do_sample(self) -> str:
         return start_sample(self.actor)[0].get_absolute_url()
+
+
+class HomeFeed(Feed):
+    pause = 1  # Any project's news wakes it, since that may be a new membership.
+    watched = ANY_PROJECT
+
+    def __init__(self, actor: Actor, query: Mapping[str, Any]) -> None:
+        self.overview = _overview(actor)
+
+    @property
+    def cursor(self) -> int:
+        return int(self.overview["cursor"])
+
+    def has_news(self, after: int) -> bool:
+        return self.cursor != after
+
+    def parts(self, after: int) -> list[Part]:
+        return [("runs/overview.html", self.overview)]
+
+
+def _overview(actor: Actor) -> Context:
+    mine = visible_projects(actor).filter(archived=False)
+    latest = Run.objects.filter(project=OuterRef("pk")).order_by("-number")[:1]
+    projects = list(
+        mine.annotate(
+            latest=Subquery(latest.values("pk")),
+            used_at=Coalesce(Subquery(latest.values("created_at")), "created_at"),
+        ).order_by("-used_at")
+    )
+    runs = Run.objects.select_related("project", "endpoint").order_by("started_at")
+    last_runs = runs.in_bulk([project.latest for project in projects if project.latest])
+    steered = visible_projects(actor, Level.EDITOR)
+    shown = {
+        "projects": [(project, last_runs.get(project.latest)) for project in projects],
+        "archived": list(visible_projects(actor).filter(archived=True).order_by("name")),
+        "waiting": list(runs.filter(project__in=steered, status=Run.Status.WAITING)),
+        "running": list(runs.filter(project__in=mine, status=Run.Status.RUNNING)),
+    }
+    return shown | {"cursor": _fingerprint(shown)}
+
+
+def _fingerprint(shown: Context) -> int:
+    """Projects number their events apart, so this page's cursor is a hash of what it shows."""
+    projects = [*(project for project, _ in shown["projects"]), *shown["archived"]]
+    runs = [*(run for _, run in shown["projects"] if run), *shown["waiting"], *shown["running"]]
+    facts = (
+        [(project.pk, project.name, project.archived) for project in projects],
+        [(run.pk, run.status, run.waiting_for, run.adopted_by) for run in runs],
+    )
+    return crc32(repr(facts).encode())
 
 
 def missing_endpoint() -> str:

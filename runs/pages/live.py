@@ -23,12 +23,12 @@ from django.template.loader import render_to_string
 
 from projects.access import Actor
 from projects.errors import Forbidden, Refusal
-from projects.listener import watching
+from projects.glimpses import Glimpse
+from projects.listener import hearing, watching
 from projects.models import Project, User
 from projects.pages.base import Context, number
 from runs.bridge import bridge
 
-PAUSE = 0.25  # Seconds between pushes: events that come faster are rendered together.
 SHUT_OUT, TRY_AGAIN = 4403, 1011  # htmx reconnects after the second, and not after the first.
 
 log = logging.getLogger(__name__)
@@ -39,6 +39,23 @@ class Feed:
     """One look at a page's subject. It is made anew for each push, and refuses an outsider."""
 
     project: Project
+    pause = 0.25  # Seconds between pushes: events that come faster are rendered together.
+    run_id = ""  # The run whose models' text the page shows as it is written.
+
+    @property
+    def watched(self) -> int:
+        return self.project.pk
+
+    @property
+    def cursor(self) -> int:
+        return self.project.last_event
+
+    def has_news(self, after: int) -> bool:
+        return self.cursor > after
+
+    def writing(self, glimpses: list[Glimpse]) -> tuple[list[Glimpse], list[Part]]:
+        """Those that the journal has not overtaken, and the templates that show them."""
+        return [], []
 
     def parts(self, after: int) -> list[Part]:
         """The templates to render for the events from `after` to `project.last_event`."""
@@ -50,6 +67,8 @@ class Live(AsyncWebsocketConsumer):
         super().__init__()
         self.feed = feed
         self.pushing: asyncio.Task[None] | None = None
+        self.heard: dict[int, Glimpse] = {}  # The latest of each envelope.
+        self.shown: list[Glimpse] | None = None  # Unknown on a page that has reconnected.
 
     async def connect(self) -> None:
         scope: Any = self.scope
@@ -63,7 +82,7 @@ class Live(AsyncWebsocketConsumer):
             await self.close()
             return
         await self.accept()
-        self.pushing = asyncio.create_task(self._keep_up(feed.project.pk))
+        self.pushing = asyncio.create_task(self._keep_up(feed))
 
     async def disconnect(self, code: int) -> None:
         if self.pushing:
@@ -86,18 +105,22 @@ class Live(AsyncWebsocketConsumer):
             raise Forbidden
         return self.feed(Actor.of(user, "page"), self.request.GET, **self.arguments)
 
-    def _render(self) -> tuple[int, str]:
+    def _render(self, heard: list[Glimpse]) -> tuple[int, str]:
         feed = self._look()
-        parts = feed.parts(self.after) if feed.project.last_event > self.after else []
+        parts = feed.parts(self.after) if feed.has_news(self.after) else []
+        current, writing = feed.writing(heard)
+        if current != self.shown and (current or parts or self.shown):
+            parts += writing
+            self.shown = current
         if parts:
-            parts.append(("runs/cursor.html", {"project": feed.project}))
+            parts.append(("runs/cursor.html", {"cursor": feed.cursor}))
         token = {"csrf_token": self.request.COOKIES.get(settings.CSRF_COOKIE_NAME, "NOTPROVIDED")}
         html = "".join(render_to_string(name, context | token) for name, context in parts)
-        return feed.project.last_event, html
+        return feed.cursor, html
 
-    async def _keep_up(self, project_id: int) -> None:
+    async def _keep_up(self, feed: Feed) -> None:
         try:
-            await self._push(project_id)
+            await self._push(feed)
         except Refusal:
             await self.close(SHUT_OUT)
         except OSError:
@@ -106,18 +129,22 @@ class Live(AsyncWebsocketConsumer):
             log.exception("A live page could not be updated.")
             await self.close(TRY_AGAIN)
 
-    async def _push(self, project_id: int) -> None:
-        with watching(project_id) as news:
+    async def _push(self, feed: Feed) -> None:
+        def hear(glimpse: Glimpse) -> None:
+            self.heard[glimpse.envelope] = glimpse
+            news.set()
+
+        with watching(feed.watched) as news, hearing(feed.run_id, hear):
             while await news.wait():
                 news.clear()
                 try:
-                    self.after, html = await bridge(self._render)
+                    self.after, html = await bridge(self._render, list(self.heard.values()))
                 except DatabaseError:
                     news.set()
                 else:
                     if html:
                         await self.send(html)
-                await asyncio.sleep(PAUSE)
+                await asyncio.sleep(feed.pause)
 
 
 class Nowhere(AsyncWebsocketConsumer):

@@ -1,35 +1,17 @@
 """A run's page, and how a person steers the run from it."""
 
-from collections.abc import Mapping
-from typing import Any
-from uuid import UUID
-
 from django.contrib import messages
 from django.utils.translation import gettext as _
 
-from projects.access import Actor
 from projects.budget import parse_budget
-from projects.pages.base import Context, ProjectPage, Window, project_context
+from projects.pages.base import Context, ProjectPage, Window
 from runs.models import Run
 from runs.operations import control
 from runs.operations.budget import set_budget
 from runs.operations.pushes import consent_to_push, retry_push
 from runs.operations.start import start_run
-from runs.pages.live import Feed, Part
 from runs.pages.scene import Scene, lines_of
-
-# Each part of the page, with the kinds of event that change it.
-PARTS = {
-    "heading": ("run.",),
-    "answer": ("run.",),
-    "upstream": ("run.ended", "run.adopted", "upstream.", "push."),
-    "steer": ("run.",),
-    "result": ("run.",),
-    "plan": ("run.", "task.", "envelope.sent"),
-    "envelopes": ("run.", "envelope."),
-    "facts": ("run.",),
-    "bill": ("model.", "run.budgeted"),
-}
+from runs.pages.work import Work
 
 
 class AboutRun(ProjectPage):
@@ -41,19 +23,21 @@ class AboutRun(ProjectPage):
         self.project, self.scene = self.run.project, Scene(self.run)
 
     def context(self) -> Context:
-        return super().context() | {"run": self.run, "scene": self.scene}
+        return super().context() | {"run": self.run, "scene": self.scene, "work": Work(self.run)}
 
 
 class Progress(AboutRun):
     template = "runs/progress.html"
+    most_lines = 100
 
     def context(self) -> Context:
-        events = Window(self.scene.events(), self.request.GET, 100, "number")
+        events = Window(self.scene.events(), self.request.GET, self.most_lines, "number")
         return super().context() | {"lines": lines_of(events.rows[::-1]), "older": events.older}
 
 
 class RunPage(Progress):
     template = "runs/run.html"
+    most_lines = 40
 
     def do_message(self) -> None:
         control.send_message(self.actor, self.run, self.field("text"))
@@ -83,24 +67,3 @@ class RunPage(Progress):
     def do_continue(self) -> str:
         run = start_run(self.actor, self.project, self.field("text"), continues=self.run)
         return run.get_absolute_url()
-
-
-class RunFeed(Feed):
-    def __init__(self, actor: Actor, query: Mapping[str, Any], run_id: UUID) -> None:
-        self.actor, self.run = actor, control.get_run(actor, run_id)
-        self.project = self.run.project
-
-    def parts(self, after: int) -> list[Part]:
-        scene = Scene(self.run)
-        events = list(scene.events().filter(number__gt=after).order_by("number"))
-        kinds = {event.kind for event in events}
-        names = [name for name, news in PARTS.items() if any(k.startswith(news) for k in kinds)]
-        if self.run.status == Run.Status.QUEUED and not names:  # It tells of the run ahead of it.
-            others = self.project.events.filter(number__gt=after, kind__startswith="run.")
-            names = ["answer"] if others.exists() else []
-        context: Context = {"run": self.run, "scene": scene, "lines": lines_of(events)}
-        if names:
-            context |= project_context(self.actor, self.project)
-        if context["lines"]:
-            names.append("new_lines")
-        return [(f"runs/run/{name}.html", context) for name in names]

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, Count, F, QuerySet, Value
 
 from projects.budget import Budget
 from projects.models import Event, Project, Revision
@@ -11,10 +12,34 @@ from projects.pages.changes import ShownDiff, shown_changes
 from projects.workspace.store import Store
 from runs.bill import Bill, bill_of
 from runs.drafts import draft_of
-from runs.models import Envelope, Evidence, Run, Task
+from runs.models import Evidence, Run
 from runs.pages.texts import ShownText, shown_texts
 from runs.progress import Line, describe
 from runs.protocol.proof import Proof
+
+MOST_CHECKS = 6  # On the run's own page.
+_ATTEMPTS = 100_000  # More than a task can have, so that a task and an attempt make one number.
+
+
+class Checks(NamedTuple):
+    latest: QuerySet[Evidence]
+    latest_count: int
+    earlier: QuerySet[Evidence]
+    earlier_count: int
+
+    @property
+    def foremost(self) -> list[Evidence]:
+        """Failures first, if there is not room for all."""
+        rows = self.latest.order_by("passed", "-flaky", "id")[:MOST_CHECKS]
+        return sorted(rows, key=lambda row: row.pk)
+
+    @property
+    def others(self) -> QuerySet[Evidence]:
+        return self.latest.exclude(pk__in=[row.pk for row in self.foremost])
+
+    @property
+    def other_count(self) -> int:
+        return max(self.latest_count - MOST_CHECKS, 0)
 
 
 def lines_of(events: Iterable[Event]) -> list[tuple[Event, Line]]:
@@ -67,33 +92,8 @@ class Scene:
         return self.bill.against(self.run.budget)
 
     @cached_property
-    def tasks(self) -> list[Task]:
-        return list(self.run.tasks.all())
-
-    @cached_property
-    def plan(self) -> list[tuple[Task, str]]:
-        """Each task with its state. Work is in review if a review was sent after it last was."""
-        sent = {envelope.task_number: envelope.pk for envelope in self.envelopes}
-        reviewing = {
-            task.number: task.reviews
-            for task in self.tasks
-            if task.reviews and sent.get(task.number, 0) > sent.get(task.reviews, 0)
-        }
-        rows = []
-        for task in self.tasks:
-            state = task.status
-            if state == Task.Status.PENDING and task.number in reviewing:
-                state = Task.Status.WORKING
-            if state == Task.Status.WORKING and self.at_rest:
-                state = "unfinished" if self.run.ended else "paused"
-            elif state == Task.Status.WORKING and task.number in reviewing.values():
-                state = "in_review"
-            rows.append((task, state))
-        return rows
-
-    @cached_property
-    def envelopes(self) -> list[Envelope]:
-        return list(self.run.envelopes.defer("payload", "result"))
+    def most_tokens(self) -> int:
+        return max(part.tokens for part in self.bill.by_role.values())
 
     @cached_property
     def draft(self) -> str:
@@ -109,14 +109,22 @@ class Scene:
         return [] if self.proof.functions else shown_texts(self.store, self.run.base, self.draft)
 
     @cached_property
-    def evidence(self) -> dict[str, list[Evidence]]:
-        """The checks of each task's last judged attempt, and those of earlier attempts."""
-        rows = list(self.run.evidence.exclude(purpose=Evidence.Purpose.CONTROL))
-        last = {row.task_number: row.attempt for row in rows}
-        return {
-            "latest": [row for row in rows if row.attempt == last[row.task_number]],
-            "earlier": [row for row in rows if row.attempt != last[row.task_number]],
-        }
+    def evidence(self) -> Checks:
+        """Those of each task's last judged attempt, and those of earlier attempts."""
+        rows = self.run.evidence.exclude(purpose=Evidence.Purpose.CONTROL)
+        counts = (
+            rows.values_list("task_number", "attempt").annotate(Count("pk")).order_by("attempt")
+        )
+        last = {task: (attempt, count) for task, attempt, count in counts}
+        places = [task * _ATTEMPTS + attempt for task, (attempt, _) in last.items()]
+        rows = rows.alias(
+            place=F("task_number") * Value(_ATTEMPTS, BigIntegerField()) + F("attempt")
+        )
+        latest = sum(count for _, count in last.values())
+        earlier = sum(count for *_, count in counts) - latest
+        return Checks(
+            rows.filter(place__in=places), latest, rows.exclude(place__in=places), earlier
+        )
 
     def controls(self) -> QuerySet[Evidence]:
         return self.run.evidence.filter(purpose=Evidence.Purpose.CONTROL)

@@ -97,7 +97,8 @@ def read_the_result(page):
     expect(page.locator("#bill tbody th")).to_have_text(["scheduler", "coder", "tester"])
     expect(page.locator("#bill tfoot td").first).to_have_text("5")
 
-    page.locator("#envelopes summary", has_text="tester → coder").click()
+    expect(page.locator("#trajectory .badge")).to_have_text(["1"])
+    page.get_by_role("link", name="return 1, from the tester").click()
     page.get_by_text("The exact prompt").click()
     expect(page.get_by_text("## Findings to resolve")).to_be_visible()
 

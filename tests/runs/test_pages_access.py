@@ -27,6 +27,7 @@ def waiting(project, model):
 def addresses(project, run):
     [envelope] = project.list("envelopes", run)
     parts = ["", "progress/", "changes/", "controls/", "files/a.txt", "files/a.txt?raw", "bill/"]
+    parts += ["work/", "envelopes/", "checks/", "checks/earlier/"]
     return [
         *(f"/projects/{project.slug}/{tab}" for tab in TABS),
         *(f"/runs/{run['id']}/{part}" for part in [*parts, f"envelopes/{envelope['id']}/"]),

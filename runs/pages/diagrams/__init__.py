@@ -1,0 +1,1 @@
+"""A run's diagrams. `flow` and `trajectory` lay them out, purely, and `svg` draws them."""
