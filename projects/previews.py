@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from django.core import signing
+from django.utils.translation import gettext as _
 
 from projects.access import Actor, recheck, visible_projects
 from projects.errors import Forbidden
@@ -41,13 +42,13 @@ def preview_root(actor: Actor, project: Project, tree: str) -> str:
 
 def granted_tree(key: str) -> tuple[Project, str]:
     """What a preview's address grants, while the person who got it may still see the project."""
-    ended = Forbidden("This preview has ended. Open it again from the project's files.")
+    ended = Forbidden(_("This preview has ended. Open it again from the project's files."))
     user_id = key.partition(".")[0]
     is_id = user_id.isdecimal() and len(user_id) < 19
     if not is_id or (user := User.objects.filter(pk=int(user_id)).first()) is None:
         raise ended
     try:
-        _, token_id, project_id, tree = _signer(user).unsign(key, LIFETIME).split(".")
+        _user, token_id, project_id, tree = _signer(user).unsign(key, LIFETIME).split(".")
         token = Token.objects.get(pk=token_id) if int(token_id) else None
         actor = recheck(Actor.of_token(token, "api") if token else Actor.of(user, "page"))
         return visible_projects(actor).get(pk=project_id), tree

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from django.utils.text import slugify
+from django.utils.translation import gettext as _
 from dulwich.objects import Commit, ObjectID, Tree
 
 from projects.access import Actor, Level, changing, require
@@ -73,11 +74,15 @@ def _check_unchanged(store: Store, project: Project, path: str, seen: str | None
     if seen is None:
         return
     then, now = store.find(seen, path), store.find(project.tree, path)
-    if now and not then:
-        raise Conflict(f"{path} already exists. Choose another name, or edit that file.")
-    if then != now:
-        fate = "changed" if now else "deleted"
-        raise Conflict(f"{path} was {fate} after you opened it, so your change was not made.")
+    if then == now:
+        return
+    if then is None:
+        reason = _("%(path)s already exists. Choose another name, or edit that file.")
+    elif now is None:
+        reason = _("%(path)s was deleted after you opened it, so your change was not made.")
+    else:
+        reason = _("%(path)s was changed after you opened it, so your change was not made.")
+    raise Conflict(reason % {"path": path})
 
 
 def restore_revision(actor: Actor, project: Project, commit: str) -> Project:

@@ -51,11 +51,11 @@ class Visitor:
         assert response.status_code == 200, response.text
         return words(response.text)
 
-    def post(self, path, do, **fields):
+    def post(self, path, do, /, **fields):
         token = self.cookies.get(settings.CSRF_COOKIE_NAME, "")
         return self._send("POST", path, data={"csrfmiddlewaretoken": token, "do": do, **fields})
 
-    def submit(self, path, do, **fields):
+    def submit(self, path, do, /, **fields):
         """Where an accepted form leads."""
         response = self.post(path, do, **fields)
         assert response.status_code == 302, words(response.text)
