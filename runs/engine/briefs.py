@@ -119,6 +119,8 @@ def _checks(stretch: Stretch) -> str:
         check["command"] + (f"  (expects {check['expect']!r})" if check["expect"] else "")
         for check in [*stretch.run.checks, *latest]
     ]
+    if latest and not stretch.run.checks:  # The request's own are never excused.
+        lines.append("(A test that already failed before this request is excused.)")
     if stretch.run.schema:
         schema = json.dumps(stretch.run.schema, ensure_ascii=False)
         lines.append(f"Deliver the data as a .json file that fits this JSON Schema: {schema}")

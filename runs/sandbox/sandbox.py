@@ -124,7 +124,7 @@ def _summary(
         tools += f", Node {node.version}"
     if postgres:
         tools += ", Postgres's programs"
-    summary = f"Commands run in {layout.WORKSPACE} with {tools}; no network."
+    summary = f"Commands run in {layout.WORKSPACE} with {tools}; no network, no .git."
     if chromium:
         summary += (
             " A pytest test can take the Playwright fixture `page`: `page.goto('/index.html')`"

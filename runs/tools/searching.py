@@ -3,7 +3,7 @@ import fnmatch
 import re
 import time
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, product
 
 import regex
 
@@ -15,6 +15,7 @@ from runs.protocol.arguments import Text
 from runs.tools.base import Desk, Tool
 
 MAX_MATCHES = 80
+MAX_GLOBS = 50
 SEARCH_SECONDS = 10
 
 
@@ -27,6 +28,8 @@ class SearchFiles(Tool):
 
     async def use(self, desk: Desk) -> str:
         files = await bridge(self._files, desk)
+        if self.glob and not files:
+            return "No file matches the glob."
         found = await self._search(desk, files) if self.pattern else list(files)
         if len(found) > MAX_MATCHES:
             found[MAX_MATCHES:] = ["There are more. Narrow the pattern or the glob."]
@@ -37,7 +40,8 @@ class SearchFiles(Tool):
         glob = self.glob.removeprefix("./").replace("**/", "*").rstrip("/")
         if glob in ("", "."):
             return files
-        covers = re.compile("|".join(map(fnmatch.translate, (glob, f"*/{glob}", f"{glob}/*"))))
+        globs = (each for one in _alternatives(glob) for each in (one, f"*/{one}", f"{one}/*"))
+        covers = re.compile("|".join(map(fnmatch.translate, globs)))
         return {path: file for path, file in files.items() if covers.match(path)}
 
     async def _search(self, desk: Desk, files: dict[str, File]) -> list[str]:
@@ -56,6 +60,13 @@ class SearchFiles(Tool):
                 ) from None
             left -= time.monotonic() - started
         return found
+
+
+def _alternatives(glob: str) -> Iterator[str]:
+    """`*.{ts,tsx}` stands for `*.ts` and `*.tsx`."""
+    parts = re.split(r"\{([^{},]*,[^{}]*)\}", glob)
+    choices = (part.split(",") if index % 2 else [part] for index, part in enumerate(parts))
+    return map("".join, islice(product(*choices), MAX_GLOBS))
 
 
 def _compile(pattern: str) -> regex.Pattern[str]:

@@ -15,12 +15,16 @@ def test_search_by_pattern_and_glob(project, use):
         + calls("search_files", pattern="f(", glob="**/*.py")
         + calls("search_files", glob="src")
         + calls("search_files", pattern="absent")
+        + calls("search_files", glob="src/*.{md,py}")
+        + calls("search_files", pattern="f", glob="*.rs")
     )
     assert results == [
         "a.py:3: f(x)\nsrc/b.py:1: f(y)\nsrc/c.md:1: f(z)",
         "a.py:3: f(x)\nsrc/b.py:1: f(y)",
         "src/b.py\nsrc/c.md",
         "Nothing matches.",
+        "src/b.py\nsrc/c.md",
+        "No file matches the glob.",
     ]
 
 
@@ -46,3 +50,18 @@ def test_a_diff_that_does_not_fit_stays_readable(project, model):
     first, second = model.asked("tester")
     assert len(first.prompt) < 25_000 and "read_file .envelope/diff" in first.prompt
     assert second.last == "+line number 3999"
+
+
+def test_the_reviewer_gets_a_bounded_diff_and_a_folder_without_leftovers(project, model):
+    make = "mkdir many venv; touch venv/left; for n in $(seq 100 309); do echo $n > many/$n; done"
+    model.script(
+        coder=[calls("run", command=make) + delivers({"a.txt": "a\n"})],
+        tester=[
+            calls("read_file", path=".envelope/diff") + calls("run", command="ls"),
+            passes(),
+        ],
+    )
+    project.code()
+    text, listing = model.asked("tester")[-1].results
+    assert "+298\n=== 11 more files, whose changes are not shown\nmany/299 (added)" in text
+    assert listing.split() == ["exit", "0", "a.txt", "many"]
