@@ -35,6 +35,7 @@ def furnished(project, deliver):
             git=project.slug,
             runs=run["id"],
             files="a.txt",
+            edit="a.txt",
             revisions=run["revision"],
             history=run["revision"],
             roles="coder",

@@ -13,7 +13,7 @@ _OPERATIONS = {
         list_project_roles get_project_role export_project_role
         list_runs get_run list_calls get_diff list_envelopes get_envelope list_run_events
         list_evidence get_screenshot list_draft_files get_draft_file list_messages
-        get_patch get_push""",
+        get_patch get_push compare_revisions get_preview get_draft_preview""",
     "editor": """
         put_file delete_file upload_archive upload_files restore_revision pull_upstream
         add_check update_check delete_check
@@ -66,7 +66,9 @@ PAGES = {
         "viewer",
         "save=set_upstream remove=remove_upstream pull=pull_upstream reset=reset_to_upstream",
     ),
-    _P + "history/<str:commit>/": ("viewer", "restore=restore_revision"),
+    _P + "history/<str:commit>/": ("viewer", "restore=restore_revision fork=create_project"),
+    _P + "new/": ("viewer", "save=put_file"),
+    _P + "edit/<path:path>": ("viewer", "save=put_file delete=delete_file"),
     _P + "checks/": ("viewer", _CHECKS),
     _P + "checks/proposed/": (
         "viewer",
@@ -114,6 +116,8 @@ PAGES = {
             *(_P + end for end in ["sources/<int:source_id>/", "usage/", "audit/"]),
             *(_R + end for end in ["progress/", "patch/", "changes/", "bill/", "controls/"]),
             *(_R + end for end in ["files/", "files/<path:path>", "envelopes/<int:envelope_id>/"]),
+            *(_P + end for end in ["search/", "compare/"]),
+            *(_R + end for end in ["work/", "envelopes/", "checks/", "checks/earlier/"]),
             _R + "evidence/<int:evidence_id>/screenshot/",
         ],
         ("viewer", ""),
@@ -130,6 +134,8 @@ OPEN = {
     "setup/<str:code>/": 404,
     "join/<str:code>/": 404,
     "reset/<str:code>/": 404,
+    "preview/<str:key>/": 403,
+    "preview/<str:key>/<path:path>": 403,
     "^api/": 404,
 }
 
@@ -137,5 +143,10 @@ GIT_ROUTE = r"^git/(?P<slug>[^/]+)\.git(?:/(?P<action>.*))?$"
 GIT = {"git-upload-pack": "viewer", "git-receive-pack": "editor"}
 
 API_SOCKETS = ["api/v1/projects/<str:slug>/events/", "api/v1/runs/<uuid:id>/events/"]
-PAGE_SOCKETS = [_P + "live/", _R + "live/"]
-CLOSED_SOCKETS = ["<path:anything>", ""]
+PAGE_SOCKETS = {
+    "live/": "own account",
+    _P + "live/": "viewer",
+    _R + "live/": "viewer",
+    "<path:anything>": "nobody",
+    "": "nobody",
+}

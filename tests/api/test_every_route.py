@@ -26,12 +26,14 @@ ALLOWED = {
     "viewer": MEMBERS,
     "editor": {"editor", "owner", "held here"},
     "owner": {"owner", "held here"},
+    "nobody": set(),
 }
 ABSENT = re.compile(r"/(upstream|proposed|push)/$|/screenshot")  # The project has none of these.
 ROLE = next(iter(built_in())).as_file()
 FORM = {
     "text": "Hi",
     "command": "true",
+    "path": "new.txt",
     "name": "NAME",
     "value": "1",
     "budget": "5000",
@@ -40,6 +42,7 @@ FORM = {
     "username": "nobody",
     "role": "coder",
     "approve_result": "never",
+    "path": "new.txt",
     "cron": "0 8 29 2 *",
     "time_zone": "UTC",
 }
@@ -82,7 +85,7 @@ def check_all_are_known(schema):
         forms = forms_of(route)
         assert set(forms) == {name[3:] for name in dir(views[route]) if name[:3] == "do_"}, route
         assert set(forms.values()) <= set(routes.API), route
-    known = {*routes.API_SOCKETS, *routes.PAGE_SOCKETS, *routes.CLOSED_SOCKETS}
+    known = {*routes.API_SOCKETS, *routes.PAGE_SOCKETS}
     assert {str(socket.pattern) for socket in sockets} == known
 
 
@@ -145,9 +148,8 @@ def walk_sockets(site, things, who, client, visitor, signed_in_as):
         path = things.address(route).removeprefix("api/v1/")
         if handshake(lambda path=path: site.socket(client, path)) != refusal(who, "viewer"):
             yield f"socket {path}"
-    for route in routes.PAGE_SOCKETS + routes.CLOSED_SOCKETS:
-        path, is_open = "/" + things.address(route), route in routes.PAGE_SOCKETS
-        status = None if is_open and signed_in_as in MEMBERS else 403
+    for route, need in routes.PAGE_SOCKETS.items():
+        path, status = "/" + things.address(route), None if signed_in_as in ALLOWED[need] else 403
         if handshake(lambda path=path: visitor.socket(path)) != status:
             yield f"socket {path}"
 

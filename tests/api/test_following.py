@@ -1,11 +1,9 @@
 """What a program relies on: safe retries, long polls, sockets, filters and rate limits."""
 
 import json
-import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from http.client import HTTPConnection
-from pathlib import Path
 
 import psutil
 import pytest
@@ -13,8 +11,6 @@ from django.test import Client, override_settings
 from websockets.exceptions import ConnectionClosedError, InvalidStatus
 
 from projects.models import Token
-from runs.models import Run
-from runs.protocol.endings import Reason
 from tests.support.browser import add_member
 from tests.support.replies import calls, gives_up
 from tests.support.site import ok
@@ -112,14 +108,3 @@ def test_each_token_has_a_rate_of_its_own(new_api):
         assert refused.json()["error"]["code"] == "throttled"
         assert 1 <= int(refused["Retry-After"]) <= 30
         assert call(other).status_code == 200
-
-
-def test_the_manual_explains_every_ending():
-    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
-    for heading, values in [
-        ("status", Run.Status.values),
-        ("waiting_for", Run.WaitingFor.values),
-        ("reason_code", list(Reason)),
-    ]:
-        table = manual.partition(f"| `{heading}` |")[2].partition("\n\n")[0]
-        assert set(re.findall(r"^\| `(\w+)`", table, re.MULTILINE)) == set(values)

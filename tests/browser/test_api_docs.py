@@ -12,6 +12,7 @@ def test_the_docs_page_makes_a_call_under_the_sites_policy(browser, site, api):
         page.get_by_role("textbox").fill(api.headers["Authorization"].removeprefix("Bearer "))
         click(page, "Apply credentials")
         page.click(".close-modal")
+        page.click("#operations-tag-projects")
         page.click("#operations-projects-create_project")
         click(page, "Try it out")
         click(page, "Execute")

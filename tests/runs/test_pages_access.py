@@ -85,7 +85,7 @@ def test_sockets_hold_no_connection_and_outlive_the_listeners(site, api, project
         with connection.cursor() as cursor:
             cursor.execute(
                 "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
-                " WHERE datname = current_database() AND query = 'LISTEN agency_events'"
+                " WHERE datname = current_database() AND query LIKE 'LISTEN agency_events%'"
             )
             assert cursor.rowcount
         project.act(waiting, "cancel")

@@ -17,6 +17,7 @@ CHECKS = [
     checks.response_headers_conformance,
     checks.response_schema_conformance,
 ]
+_TEXTS = re.compile(r"\b(path|name|commit)\b")
 _ADDRESS = re.compile("url|host|address")
 
 
@@ -47,7 +48,7 @@ def _draw(operation, examples, send):
     cases = operation.as_strategy()
     if operation.body or operation.query:
         cases |= operation.as_strategy(generation_mode=GenerationMode.NEGATIVE)
-    elif operation.method == "get":
+    elif not _TEXTS.search(operation.path):
         examples = 1  # Its path is pinned, so nothing varies.
 
     @seed(8)
@@ -63,7 +64,9 @@ def _draw(operation, examples, send):
 
 def _pin(case, things, address):
     for before, name in re.findall(r"(\w+)/{(\w+)}", case.path):
-        case.path_parameters[name] = things.get(before, 0)
+        # Half of the drawn names and paths stay. A drawn id could be that of another test's row.
+        if not _TEXTS.fullmatch(name) or len(str(case.path_parameters[name])) % 2:
+            case.path_parameters[name] = things.get(before, 0)
     if "wait" in (case.query or {}) and str(case.query["wait"]).isdecimal():
         case.query["wait"] = 0
     if isinstance(case.body, dict):
