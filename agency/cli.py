@@ -42,6 +42,7 @@ Set up
   token USER             Print a new API token for a user.
   password USER          Print a link that resets a user's password.
   doctor                 Test the database, the sandbox and the model.
+  eval                   Compare the team with a single role, on your model.
 """
 
 

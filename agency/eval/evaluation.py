@@ -1,0 +1,96 @@
+"""What the command does once it is in the evaluation's own home. Each returns its exit status."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+
+from agency.eval.estimate import estimate
+from agency.eval.judging import validate
+from agency.eval.pages import serving
+from agency.eval.report import Report
+from agency.eval.sitting import Sitting
+from agency.eval.tasks import Task
+from agency.eval.trials import ARMS, Trial, stop_at_outage
+from agency.services import run_until_signal, workshop
+from agency.terminal.questions import at_terminal
+from agency.terminal.screen import aside, out
+from agency.terminal.signals import Stopped
+from projects.access import TERMINAL
+from projects.budget import Budget
+from projects.errors import Refusal
+from runs.llm.models import Models
+from runs.models import Endpoint
+from runs.operations.endpoints import check_endpoint
+from runs.sandbox import SandboxError
+from runs.stretch import Machine
+
+
+@contextmanager
+def own_machine(hidden: Sequence[Path]) -> Iterator[Machine]:
+    with workshop(*hidden) as (sandbox, scratch):
+        yield Machine(sandbox, Models(), scratch, on_model_error=stop_at_outage)
+
+
+def validate_suite(machine: Machine, suite: Mapping[str, Task]) -> int:
+    problems: list[str] = []
+
+    async def find() -> None:
+        problems.extend(await validate(machine, suite))
+
+    try:
+        with aside.busy("Running the checks"):
+            run_until_signal(find())
+    except SandboxError as error:
+        raise Refusal(str(error)) from None
+    out.say("\n".join(problems) or f"The suite is valid. Tasks: {len(suite)}.")
+    return int(bool(problems))
+
+
+def evaluate(
+    machine: Machine,
+    suite: Mapping[str, Task],
+    endpoint: Endpoint,
+    budget: Budget,
+    *,
+    jobs: int,
+    yes: bool,
+    as_json: bool,
+) -> int:
+    trials = [Trial(name, task, arm) for name, task in suite.items() for arm in ARMS]
+    if cost := estimate(trials, endpoint, budget):
+        aside.say(cost)
+        if not yes:
+            _ask()
+        if not endpoint.kind:  # Or the first trial would pay for finding how to talk to it.
+            with aside.busy("Testing the endpoint"):
+                check_endpoint(TERMINAL, endpoint.pk)
+    with serving(suite) as address:
+        sitting = Sitting(trials, machine, address, budget)
+        try:
+            with aside.busy("Working"):
+                run_until_signal(sitting.carry_out(jobs))
+        except Stopped:
+            aside.say("\nStopped. The same command goes on from here.", "attention")
+            raise
+    report = Report(trials, sitting.scores, sitting.unscored)
+    report.show(aside if as_json else out)
+    aside.say(f"\nThe work is kept in {settings.AGENCY_HOME}")
+    if as_json:
+        about = {"model": endpoint.model, "budget": budget.as_json(), "home": settings.AGENCY_HOME}
+        print(json.dumps(about | report.as_json(), indent=2, default=str), flush=True)
+    return int(bool(sitting.unscored))
+
+
+def _ask() -> None:
+    if not at_terminal():
+        raise Refusal("Nothing was spent. Add --yes to go ahead.")
+    aside.say("Go ahead? [y/N] ", "title", end="")
+    try:
+        answer = input()
+    except EOFError:
+        answer = ""
+    if answer.strip().lower() not in ("y", "yes"):
+        raise Refusal("Nothing was spent.")

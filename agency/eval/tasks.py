@@ -1,0 +1,124 @@
+"""A suite: a folder with one YAML file for each task."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import yaml
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from projects.errors import Refusal, checked_text
+from projects.workspace.paths import check_size, clean_path, parents
+from runs.operations.start import MAX_REQUEST
+
+BUNDLED = Path(__file__).with_name("suite")
+SITE = "{{site}}"  # In a task's texts, it stands for the address of the task's pages.
+_NAME = "^[a-z0-9][a-z0-9_-]{0,59}$"
+
+
+def _request(text: str) -> str:
+    return checked_text(text, "request", MAX_REQUEST)
+
+
+def _files(files: dict[str, str]) -> dict[str, str]:
+    files = {clean_path(path): text for path, text in files.items()}
+    for path, text in files.items():
+        check_size(path, len(text.encode()))
+        if clash := files.keys() & parents(path):
+            raise Refusal(f"{min(clash)} is both a file and a folder.")
+    return files
+
+
+def _python(source: str) -> str:
+    try:
+        compile(source, "check", "exec")
+    except SyntaxError as error:
+        raise ValueError(f"it is not Python: {error.msg}, in line {error.lineno}") from None
+    return source
+
+
+Files = Annotated[dict[str, str], AfterValidator(_files)]
+Check = Annotated[str, StringConstraints(pattern=r"\S"), AfterValidator(_python)]
+
+
+class Task(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    kind: Annotated[str, StringConstraints(pattern=_NAME)]
+    requests: list[Annotated[str, AfterValidator(_request)]] = Field(min_length=1)
+    files: Files = {}
+    pages: Files = {}
+    checks: dict[str, Check] = Field(min_length=1)
+    reference: Files
+    wrong: Files
+
+    @model_validator(mode="after")
+    def _answers_fit_the_files(self) -> Self:
+        for answer in (self.reference, self.wrong):
+            _files(self.files | answer)
+        return self
+
+    @property
+    def digest(self) -> str:
+        """Of all that roles see. Work stays good for as long as this does not change."""
+        seen = json.dumps([self.requests, self.files, self.pages])
+        return hashlib.sha256(seen.encode()).hexdigest()[:8]
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """YAML lets the later of two equal keys win, which would drop a check unnoticed."""
+        keys = [key.value for key, _ in node.value]
+        if twice := [key for key in keys if keys.count(key) > 1]:
+            raise ValueError(f"the key {twice[0]!r} appears twice")
+        return super().construct_mapping(node, deep)
+
+
+def load_suite(place: Path, only: Sequence[str] = ()) -> dict[str, Task]:
+    """The tasks by name. `only` holds names of tasks and of kinds."""
+    try:
+        found = [place] if place.is_file() else sorted(place.iterdir())
+    except OSError as error:
+        raise Refusal(f"Cannot read the suite {place}: {error.strerror}.") from None
+    suite: dict[str, Task] = {}
+    for file in (file for file in found if file.suffix in (".yaml", ".yml")):
+        if file.stem in suite or not re.fullmatch(_NAME, file.stem):
+            rule = "a name of its own, of at most 60 lower-case letters, digits, - and _"
+            raise Refusal(f"{file}: a task's file needs {rule}.")
+        suite[file.stem] = _load_task(file)
+    if not suite:
+        raise Refusal(f"{place} holds no task. A suite is a folder of .yaml files.")
+    kinds = sorted({task.kind for task in suite.values()})
+    if unknown := set(only) - {*suite, *kinds}:
+        known = ", ".join(dict.fromkeys([*kinds, *suite]))
+        raise Refusal(f"The suite has no kind or task {min(unknown)!r}. It has: {known}.")
+    return {name: t for name, t in suite.items() if not only or {name, t.kind} & set(only)}
+
+
+def _load_task(file: Path) -> Task:
+    try:
+        fields = yaml.load(file.read_text(encoding="utf-8-sig"), _Loader)
+    except OSError as error:
+        raise Refusal(f"Cannot read {file}: {error.strerror}.") from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise Refusal(f"{file} is not valid YAML in UTF-8: {error}") from None
+    if not isinstance(fields, dict):
+        raise Refusal(f"{file} must hold the fields {', '.join(Task.model_fields)}.")
+    try:
+        return Task.model_validate(fields)
+    except ValidationError as error:
+        problems = "; ".join(f"{'.'.join(map(str, p['loc']))}: {p['msg']}" for p in error.errors())
+        raise Refusal(f"{file} is not a valid task. {problems}.") from None
+    except Refusal as refusal:
+        raise Refusal(f"{file} is not a valid task. {refusal}") from None
