@@ -1,5 +1,6 @@
 """The links at the top of a page."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from django import template
@@ -80,5 +81,5 @@ def _route(context: template.Context) -> str:
     return _LIES_UNDER.get(name, name)
 
 
-def _links(labels: dict[str, StrOrPromise], current: str, *args: str) -> list[Link]:
+def _links(labels: Mapping[str, StrOrPromise], current: str, *args: str) -> list[Link]:
     return [Link(reverse(name, args=args), text, name == current) for name, text in labels.items()]

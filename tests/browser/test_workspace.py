@@ -37,7 +37,8 @@ REACH = """async (addresses) => {
     image: () => load("img", "/static/agency/icon.svg"),
     script: () => load("script", "/static/agency/api-docs.js"),
   };
-  for (const at of addresses) tries[at] = () => fetch(at, { mode: "no-cors", credentials: "include" });
+  const options = { mode: "no-cors", credentials: "include" };
+  for (const at of addresses) tries[at] = () => fetch(at, options);
   const reached = [];
   for (const [name, act] of Object.entries(tries)) if (await works(act)) reached.push(name);
   return { reached, origin: window.origin, cookie: document.cookie };
