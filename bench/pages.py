@@ -57,8 +57,8 @@ def main() -> None:
     parser.add_argument("--times", type=int, default=5, help="openings in each of ten rounds")
     times = parser.parse_args().times
     with staged() as stage, signed_in(stage.site) as browser, stage.connect() as database:
-        runs = [play(stage, 1, 1)[1], play(stage, 20, 11)[1]]
-        projects = {count: play(stage, 1, 0) for count in (3, 20, 1000)}
+        runs = [play(stage, 1, 1)[1], play(stage, 20, 12)[1]]
+        projects = {count: play(stage, 1, 0) for count in (1, 20, 1000)}
         for count, (_, run) in projects.items():
             repeat_run(database, run, count)
         database.execute("ANALYZE")
@@ -68,7 +68,7 @@ def main() -> None:
                 f"/runs/{run['id']}/": rows.format(*database.execute(_ROWS, run).fetchall()[0])
                 for run in runs
             },
-            {path: f"Project of {count:,} runs" for count, (path, _) in projects.items()},
+            {path: f"Project of {count:,} run(s)" for count, (path, _) in projects.items()},
         ]
         table = []
         for names in groups:

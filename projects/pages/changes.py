@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
-from projects.workspace.diff import FileDiff, diff
+from projects.workspace.diff import FileDiff, diff, read_ahead
 from projects.workspace.store import Store
 
 # Lines. What is left out of a page is one click away, on the file's own.
@@ -27,6 +27,7 @@ def shown_changes(store: Store, before: str, after: str, only: str = "") -> list
     """Every changed file within the limits, or `only` one, whole."""
     shown = [ShownDiff(file) for file in diff(store, before, after) if only in ("", file.path)]
     room, characters = MOST_OF_PAGE, 0
+    read_ahead(store, [each.file for each in shown[:MOST_FILES]])
     for each in shown[:MOST_FILES]:
         lines = each.file.lines if only else each.file.lines[: min(room, MOST_OF_FILE)]
         each.rows = format_html_join("", _ROW, _numbered(lines))

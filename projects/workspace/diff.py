@@ -1,10 +1,12 @@
 """What changed between two trees, for people and models to read."""
 
 import difflib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from projects.git import objects
 from projects.workspace.store import Change, Store, is_binary
 
 # difflib's time can grow with the square of a file's length.
@@ -18,6 +20,11 @@ class FileDiff:
     store: Store
     path: str
     change: Change
+    ahead: dict[str, bytes] = field(default_factory=dict, compare=False)  # From `read_ahead`.
+
+    @property
+    def shas(self) -> list[str]:
+        return [file.sha for file in self.change if file]
 
     @property
     def status(self) -> Literal["added", "changed", "deleted"]:
@@ -46,9 +53,9 @@ class FileDiff:
 
     @cached_property
     def _compared(self) -> tuple[list[str], str]:
-        if self.store.size(self.change) > MAX_BYTES:
+        if not self.ahead and self.store.size(self.change) > MAX_BYTES:
             return [], "Too large to compare."
-        data = self.store.load(file.sha for file in self.change if file)
+        data = self.ahead or self.store.load(self.shas)
         sides = [data[file.sha] if file else b"" for file in self.change]
         if any(map(is_binary, sides)):
             return [], "A binary file."
@@ -58,6 +65,19 @@ class FileDiff:
         if lines := list(difflib.unified_diff(before, after, lineterm=""))[2:]:
             return lines, ""
         return [], "Only its mode or line ends changed." if all(self.change) else "An empty file."
+
+
+def read_ahead(store: Store, files: Sequence[FileDiff]) -> None:
+    """Read as many of these as take `MAX_BYTES` in all, in two queries and not two for each."""
+    sizes = objects.describe(store.project_id, {sha for file in files for sha in file.shas})
+    chosen, room = [], MAX_BYTES
+    for file in files:
+        if (size := sum(sizes[sha][1] for sha in file.shas)) <= room:
+            chosen.append(file)
+            room -= size
+    data = store.load(sha for file in chosen for sha in file.shas)
+    for file in chosen:
+        file.ahead.update({sha: data[sha] for sha in file.shas})
 
 
 def diff(store: Store, before: str, after: str) -> list[FileDiff]:

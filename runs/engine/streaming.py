@@ -11,6 +11,7 @@ from runs.bridge import bridge
 from runs.engine.journal import Journal
 
 PAUSE = 0.3  # Seconds. A reply that is whole within this time sends nothing.
+REPEAT = 2  # Text that has stopped growing is sent again, for a page that has just been opened.
 
 
 @asynccontextmanager
@@ -29,7 +30,10 @@ async def streaming(journal: Journal) -> AsyncIterator[Callable[[str], None]]:
         sending = sending or asyncio.create_task(keep_sending())
 
     async def keep_sending() -> None:
-        while await grown.wait():
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(REPEAT):
+                    await grown.wait()
             await asyncio.sleep(PAUSE)
             grown.clear()
             glimpse = Glimpse(str(run.pk), envelope.pk, position, text)

@@ -109,13 +109,14 @@ class Live(AsyncWebsocketConsumer):
         feed = self._look()
         parts = feed.parts(self.after) if feed.has_news(self.after) else []
         current, writing = feed.writing(heard)
-        if current != self.shown and (current or parts or self.shown):
+        if not parts and current == (self.shown or []):
+            return feed.cursor, ""
+        if current != self.shown:
             parts += writing
-            self.shown = current
-        if parts:
-            parts.append(("runs/cursor.html", {"cursor": feed.cursor}))
+        parts.append(("runs/cursor.html", {"cursor": feed.cursor}))
         token = {"csrf_token": self.request.COOKIES.get(settings.CSRF_COOKIE_NAME, "NOTPROVIDED")}
         html = "".join(render_to_string(name, context | token) for name, context in parts)
+        self.shown = current
         return feed.cursor, html
 
     async def _keep_up(self, feed: Feed) -> None:

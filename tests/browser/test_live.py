@@ -48,9 +48,7 @@ def test_watching_a_role_work_keeps_typing_open_sections_and_scroll(page, projec
     expect(coder.locator("summary", has_text="write_file")).to_contain_text("a.txt")
     expect(page.get_by_text("You are the coder")).to_be_visible()
     begun.release()
-    expect(page.locator("#writing")).to_contain_text(
-        f"The coder is writing task 1, attempt 1 {says.text}"
-    )
+    expect(page.locator("#writing p")).to_have_text(["The coder is writing", says.text])
     assert not Entry.objects.filter(envelope__run=run["id"], step__text=says.text).exists()
     page.locator("#text").fill("half a thou")
     page.evaluate("scrollTo(0, 150)")

@@ -1,10 +1,11 @@
 """A long run and a long project open with the queries of small ones, and hide nothing."""
 
 import re
+from unittest.mock import patch
 
+import psycopg
 from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 
 from projects.models import Event, User
 from projects.models import Project as ProjectRow
@@ -34,12 +35,15 @@ def test_queries_do_not_grow(api, project, model):
     client.force_login(User.objects.get(username=api.username))
 
     def opened(path):
-        with CaptureQueriesContext(connection) as queries:
+        # Django's own count would miss the queries that read files.
+        execute = psycopg.Cursor.execute
+        with patch.object(psycopg.Cursor, "execute", autospec=True, side_effect=execute) as spy:
             response = client.get(path)
         assert response.status_code == 200
-        return len(queries), response.text
+        return spy.call_count, response.text
 
     address = f"/runs/{large['id']}/"
+    opened("/")  # The connection is made.
     count, page = opened(address)
     assert count == opened(f"/runs/{small['id']}/")[0]
 

@@ -95,10 +95,18 @@ on("click", (event) => {
   own(envelope).focus({ preventScroll: true });
   envelope.scrollIntoView({ block: "center" });
 });
-for (const node of all("#flow .node.busy").slice(0, 1)) {
-  const { x, y } = node.getBBox();
-  document.getElementById("flow").scrollTo(x - 60, y - 150);
+
+// A wide plan keeps the work in view, until the person scrolls it.
+let placed = "0,0";
+function showWork() {
+  const flow = document.getElementById("flow");
+  const box = flow?.querySelector(".node.busy")?.getBBox();
+  const position = () => String([flow.scrollLeft, flow.scrollTop]);
+  if (!box || position() !== placed) return;
+  flow.scrollTo(box.x - (flow.clientWidth - box.width) / 2, box.y - flow.clientHeight / 2);
+  placed = position();
 }
+showWork();
 
 let restore;
 on("htmx:beforeSwap", ({ detail }) => (restore = remember(detail.target)));
@@ -107,5 +115,6 @@ on("htmx:wsBeforeMessage", () => (restore = remember(document)));
 on("htmx:wsAfterMessage", () => {
   restore();
   follow();
+  showWork();
   document.title = document.querySelector("[data-title]")?.dataset.title ?? document.title;
 });
