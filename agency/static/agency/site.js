@@ -45,6 +45,7 @@ htmx.createWebSocket = (address) => {
   url.searchParams.set("after", document.getElementById("cursor").dataset.after);
   return new WebSocket(url);
 };
+htmx.config.attributesToSettle = []; // Copying a resized field's style would break the policy.
 htmx.config.wsReconnectDelay = (tries) => Math.min(250 * 2 ** tries, 5000) * (0.5 + Math.random());
 on("htmx:wsOpen", ({ target }) => (target.dataset.state = "open"));
 on("htmx:wsClose", ({ target, detail }) => {

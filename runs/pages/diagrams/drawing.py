@@ -113,7 +113,7 @@ def draw_trajectory(run: Run, laid: Trajectory, began: datetime) -> SafeString:
             f'<rect x="-{RADIUS}" y="-{RADIUS}" width="{side}" height="{side}" '
             f'rx="{RADIUS if is_role else 6}"/>{svg.text("middle", 0, 4, str(stop.task or "•"))}'
         )
-        if tone != "done":  # Colour is not the only sign.
+        if tone not in ("done", "busy"):  # Colour is not the only sign.
             shapes += svg.mark(tone, 2, -20)
         name = f"stop-{stop.envelope}" + f"-{stop.state}" * (not is_role)
         label = " · ".join([*_about_stop(stop), status, elapsed])
