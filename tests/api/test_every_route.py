@@ -4,7 +4,9 @@ No request here may change anything: those who are allowed a change send one tha
 """
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import chain
 
 import httpx2
 from django.urls import get_resolver
@@ -33,7 +35,6 @@ ROLE = next(iter(built_in())).as_file()
 FORM = {
     "text": "Hi",
     "command": "true",
-    "path": "new.txt",
     "name": "NAME",
     "value": "1",
     "budget": "5000",
@@ -170,23 +171,26 @@ def test_every_route_admits_exactly_those_it_should(site, schema, new_api, proje
         for who, limit in limits.items()
     }
     visitors = {who: Visitor(site, client.username) for who, client in people.items()}
-    before, faults = (project.list("events"), SiteEvent.objects.count()), []
+    before = project.list("events"), SiteEvent.objects.count()
 
-    with ExitStack() as stack:
-        holders = {who: stack.enter_context(site.client(key)) for who, key in secrets.items()}
-        for who, client in (people | holders).items():
-            visitor, on_pages = visitors.get(who, Visitor(site)), who * (who in people)
+    def walk(who, client):
+        visitor, on_pages = visitors.get(who, Visitor(site)), who if who in people else "stranger"
+        found = [
+            *walk_api(site, schema, furnished, who, client),
+            *walk_git(site, furnished, who, client),
+            *walk_sockets(site, furnished, who, client, visitor, on_pages),
+        ]
+        if who in (*people, "stranger", "held here"):
             cookies = visitor.cookies | {"csrftoken": "t" * 32}
             options = {"headers": client.headers, "cookies": cookies, "timeout": 60}
-            browser = stack.enter_context(httpx2.Client(base_url=site.url, **options))
-            found = [
-                *walk_api(site, schema, furnished, who, client),
-                *walk_git(site, furnished, who, client),
-                *walk_sockets(site, furnished, who, client, visitor, on_pages),
-            ]
-            if who in (*people, "stranger", "held here"):
-                found += walk_pages(furnished, on_pages or "stranger", browser)
-            faults += [f"{who}, {fault}" for fault in found]
+            with httpx2.Client(base_url=site.url, **options) as browser:
+                found += walk_pages(furnished, on_pages, browser)
+        return [f"{who}, {fault}" for fault in found]
+
+    with ExitStack() as stack, ThreadPoolExecutor(2) as threads:
+        holders = {who: stack.enter_context(site.client(key)) for who, key in secrets.items()}
+        callers = people | holders
+        faults = [*chain.from_iterable(threads.map(walk, callers, callers.values()))]
         for route, status in routes.OPEN.items():
             url = f"{site.url}/{furnished.address(route).removeprefix('^')}"
             assert holders["stranger"].get(url).status_code == status, route

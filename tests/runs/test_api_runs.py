@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 from django.db import connection
 from django.test import Client
@@ -197,6 +198,7 @@ def test_a_longer_page_takes_no_more_queries(api, project, model):
 
 def test_the_reference_explains_every_value_that_a_program_must_handle():
     text = (Path(__file__).parents[2] / "docs/api.md").read_text()
-    warnings = Proof.model_construct(**dict.fromkeys(Proof.model_fields, "x")).warnings
+    item = SimpleNamespace(status="unread", warning="cycle_warning")
+    warnings = Proof.model_construct(**dict.fromkeys(Proof.model_fields, (item,))).warnings
     values = {*Run.Status.values, *Run.WaitingFor.values, *Reason, *warnings}
     assert values - set(re.findall(r"^\| `(\w+)` \|", text, re.MULTILINE)) == set()
