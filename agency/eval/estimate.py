@@ -39,6 +39,6 @@ def estimate(trials: Sequence[Trial], endpoint: Endpoint, budget: Budget) -> str
         f"Requests left for {endpoint.model} at {endpoint.base_url}: {requests}.\n"
         f"Estimate: about {round(total.tokens, -3):,} tokens, {price}. That is a rough guess: "
         "rework and reasoning can multiply it.\n"
-        f"Limit: {budget} for each request, so about "
-        f"{Budget(budget.unit, budget.amount * requests)} at the very most."
+        f"Limit: {budget} for each request, which is "
+        f"{Budget(budget.unit, budget.amount * requests)} in all. Calls in flight can pass it."
     )

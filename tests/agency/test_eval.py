@@ -13,7 +13,6 @@ from tests.support.replies import (
     CHECK_ADD,
     calls,
     delivers,
-    gives_up,
     passes,
     plans,
 )
@@ -66,7 +65,7 @@ def test_both_arms_are_scored_and_nothing_is_paid_twice(site, model, tmp_path):
 
         searches = calls("run", command="grep -rsF '40 +' /workspace /tmp; ls -A")
         model.script(
-            scheduler=[plans(), gives_up("No otters.")],
+            scheduler=[plans(), Raw('{"error": {"code": "context_length_exceeded"}}', 400)],
             coder=[delivers({"notes.txt": "It adds."})],
             tester=[passes(CHECK_ADD), passes()],
             generalist=[
@@ -86,11 +85,11 @@ def test_both_arms_are_scored_and_nothing_is_paid_twice(site, model, tmp_path):
         delete_endpoint(TERMINAL, endpoint.pk)
 
     assert [
-        (t["task"], t["arm"], t["outcome"], t["why"], t["calls"]) for t in report["trials"]
+        (t["task"], t["arm"], t["outcome"], t["why"][:17], t["calls"]) for t in report["trials"]
     ] == [
         ("adding", "team", "success", "", 6),
         ("adding", "single", "false_done", "sum: 38 is not 42", 5),
-        ("otters", "team", "failed", "gave_up: The scheduler gave up: No otters.", 1),
+        ("otters", "team", "failed", "model_error: The ", 0),
         ("otters", "single", "success", "", 2),
     ]
     single, sizes = report["totals"]["single"], model.asked("generalist")
@@ -98,6 +97,7 @@ def test_both_arms_are_scored_and_nothing_is_paid_twice(site, model, tmp_path):
     assert (single["success"], single["false_done"], single["format_errors"]) == (1, 1, 2)
     assert single["input_tokens"] == sum(sizes[:-1]) and single["largest_prompt"] == max(sizes)
     assert single["usd"] == pytest.approx(single["tokens"] * 2e-6) and single["seconds"] > 0
+    assert "fit the window" in report["trials"][2]["why"]
     assert report["complete"] and len(report["kinds"]) == 4
     assert not any(HIDDEN in request.text for request in model.requests)
     assert (Project.objects.count(), Site.objects.get().allowed_hosts) == before
