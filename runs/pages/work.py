@@ -11,11 +11,13 @@ from django.utils.safestring import SafeString
 
 from projects.pages.base import Window
 from runs.models import Envelope, Run, Task
-from runs.pages.diagrams import trajectory
 from runs.pages.diagrams.drawing import draw_flow, draw_trajectory, lane_name, planned
+from runs.pages.diagrams.trajectory import Ruling, Sent, lay_out, stops_of
+from runs.protocol.endings import Reason
 
 # The run's own page shows this much, so that a long run opens as fast.
 MOST_STOPS, MOST_ENVELOPES, MOST_LISTED_TASKS = 20, 10, 8
+_REFUSALS = (Reason.UNPROVEN, Reason.REWORK_LIMIT, Reason.NO_CHANGE)
 
 
 class ShownTrajectory(NamedTuple):
@@ -38,10 +40,10 @@ class Work:
         return self.whole or len(self.tasks) <= MOST_LISTED_TASKS
 
     @cached_property
-    def sent(self) -> list[trajectory.Sent]:
+    def sent(self) -> list[Sent]:
         place = ("id", "task_number", "attempt", "turn", "helps")
         about = ("role", "sender", "status", "result__passed", "created_at")
-        return [trajectory.Sent(*row) for row in self.run.envelopes.values_list(*place, *about)]
+        return [Sent(*row) for row in self.run.envelopes.values_list(*place, *about)]
 
     @cached_property
     def latest(self) -> dict[int, int]:
@@ -77,17 +79,25 @@ class Work:
 
     @cached_property
     def trajectory(self) -> ShownTrajectory | None:
-        accepted = {t.number: t.accepted_at for t in self.tasks if t.accepted_at and not t.reviews}
-        stops = trajectory.stops_of(self.sent, [planned(task) for task in self.tasks], accepted)
+        stops = stops_of(self.sent, [planned(task) for task in self.tasks], self._rulings())
         if not stops:
             return None
-        laid = trajectory.lay_out(stops, None if self.whole else MOST_STOPS)
+        laid = lay_out(stops, None if self.whole else MOST_STOPS)
         return ShownTrajectory(
             [(lane_name(lane), tracks) for lane, tracks in laid.lanes.items()],
             draw_trajectory(self.run, laid, stops[0].at),
             {stop.way for stop in laid.places},
             len(stops) - len(laid.places),
         )
+
+    def _rulings(self) -> list[Ruling]:
+        run, tasks = self.run, [task for task in self.tasks if not task.reviews]
+        rulings = [Ruling(t.number, "accepted", t.accepted_at) for t in tasks if t.accepted_at]
+        # A failed run does not record which task failed it, so that is known only if one was left.
+        left = [task.number for task in tasks if task.status == Task.Status.WORKING]
+        if run.ended_at and run.reason_code in _REFUSALS and len(left) == 1:
+            rulings.append(Ruling(left[0], "rejected", run.ended_at))
+        return rulings
 
     def envelopes(self) -> QuerySet[Envelope]:
         """Those sent up to the moment when the run was read. A push adds each later one, once."""

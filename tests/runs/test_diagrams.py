@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from runs.pages.diagrams import flow, trajectory
 from runs.pages.diagrams.flow import END, HEIGHT, START, Planned
-from runs.pages.diagrams.trajectory import GATE, PERSON, Sent
+from runs.pages.diagrams.trajectory import GATE, PERSON, Ruling, Sent
 
 
 def pairs(*dependencies):
@@ -62,7 +62,7 @@ def test_each_return_is_numbered_whoever_made_it():
         (1, 4, 0, "", "spare", "user", "done", None),
     ]
     sent = [Sent(number, *row, at(number)) for number, row in enumerate(rows, 1)]
-    stops = trajectory.stops_of(sent, pairs([]), {1: at(20)})
+    stops = trajectory.stops_of(sent, pairs([]), [Ruling(1, "accepted", at(20))])
     ways = [(stop.source.lane, stop.way, stop.number, stop.lane) for stop in stops[1:]]
     assert [way for way in ways if way[1] != "on"] == [
         ("coder", "help", 0, "researcher"),
@@ -87,6 +87,6 @@ def test_tasks_that_overlap_in_time_get_tracks_of_their_own():
         Sent(n, task, 1, 0, "", role, "scheduler", "done", None, began + timedelta(seconds=n))
         for n, (task, role) in enumerate(turns)
     ]
-    laid = trajectory.lay_out(trajectory.stops_of(sent, pairs([], [], [1, 3]), {}))
+    laid = trajectory.lay_out(trajectory.stops_of(sent, pairs([], [], [1, 3]), []))
     levels = {stop.task: y for stop, (_, y) in laid.places.items()}
     assert levels[1] == levels[5] < levels[3] < levels[2] < levels[4]

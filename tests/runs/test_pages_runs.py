@@ -58,6 +58,7 @@ def test_an_adopted_draft_is_a_persons_decision(owner, api, project, model):
     )
     run = project.run()
     assert "No check notices whether add works" in owner.read(at(run))
+    assert "gate · Task 1 · Rejected" in owner.read(at(run))
     owner.submit(at(run), "adopt")
     assert project.read("app.py") == ADD.encode()
     page = owner.read(at(run))

@@ -1,6 +1,6 @@
 """Who had the work when: a run's envelopes as stops on lanes, and how the work passed on."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
@@ -30,6 +30,14 @@ class Sent(NamedTuple):
     at: datetime
 
 
+class Ruling(NamedTuple):
+    """The gate's last word on a task."""
+
+    task: int
+    state: Literal["accepted", "rejected"]
+    at: datetime
+
+
 @dataclass(eq=False)
 class Stop:
     lane: str
@@ -53,22 +61,22 @@ class Trajectory:
 
 
 def stops_of(
-    envelopes: Iterable[Sent], tasks: Sequence[Planned], accepted: Mapping[int, datetime]
+    envelopes: Iterable[Sent], tasks: Sequence[Planned], rulings: Iterable[Ruling]
 ) -> list[Stop]:
-    """In order of time. `accepted` says when the gate accepted each task that is no review."""
+    """In order of time."""
     plan = {task.number: task for task in tasks}
     stops: list[Stop] = []
     by_envelope: dict[int, Stop] = {}
     last: dict[int, Stop] = {}  # Of each task together with its reviews.
     places: set[tuple[int, int, int]] = set()
     returns = 0
-    happenings: list[tuple[datetime, Sent | int]] = [(sent.at, sent) for sent in envelopes]
-    happenings += [(at, number) for number, at in accepted.items()]
-    for at, sent in sorted(happenings, key=lambda happening: happening[0]):
-        if isinstance(sent, int):
-            if judged := last.get(sent):
-                last[sent] = Stop(GATE, at, sent, sent, "accepted", judged.envelope, judged)
-                stops.append(last[sent])
+    happenings: list[Sent | Ruling] = [*envelopes, *rulings]
+    for sent in sorted(happenings, key=lambda happening: happening.at):
+        at, number = sent.at, sent.task
+        if isinstance(sent, Ruling):
+            if (judged := last.get(number)) and judged.state != "rejected":
+                last[number] = Stop(GATE, at, number, number, sent.state, judged.envelope, judged)
+                stops.append(last[number])
             continue
         state = sent.status if sent.passed is None else "passed" if sent.passed else "rejected"
         task = plan.get(sent.task, Planned(sent.task, (), None))
@@ -77,7 +85,7 @@ def stops_of(
         if sent.helps:
             stop.source, stop.way = by_envelope.get(int(sent.helps.partition(".")[0])), "help"
         elif thread not in last:
-            earlier = [last[number] for number in (0, *task.depends_on) if number in last]
+            earlier = [last[other] for other in (0, *task.depends_on) if other in last]
             stop.source = max(earlier, key=lambda each: each.at, default=None)
         else:
             source = stop.source = last[thread]
