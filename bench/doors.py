@@ -12,6 +12,7 @@ from statistics import mean, median
 import psutil
 
 from bench.support.browser import signed_in
+from bench.support.cpu import cpu_of
 from bench.support.stage import print_machine, print_table, staged
 from bench.support.work import answer
 from tests.support.site import Project, ok
@@ -32,15 +33,6 @@ def measure(door: Callable[[Project], None], projects: list[Project], meter: Met
     walls, ours, postgres = zip(*samples[1:], strict=True)  # The first one warms up.
     # The kernel counts CPU in ticks of 10 ms, which a mean smooths.
     return [f"{figure:.2f}" for figure in (median(walls), mean(ours), mean(postgres))]
-
-
-def cpu_of(process: psutil.Process) -> float:
-    """With that of its children, ended or not."""
-    seconds = 0.0
-    for each in [process, *process.children(recursive=True)]:
-        with suppress(psutil.NoSuchProcess):
-            seconds += sum(each.cpu_times()[:4])
-    return seconds
 
 
 def cpu_of_ended_children() -> float:

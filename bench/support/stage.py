@@ -34,7 +34,7 @@ class Stage:
         return Cluster(Path(self.site.env["AGENCY_HOME"], "postgres"))
 
     def postgres(self) -> psutil.Process:
-        return psutil.Process(int((self.cluster.data / "postmaster.pid").read_text().split()[0]))
+        return postgres_of(self.cluster)
 
     def project(self, name: str) -> Project:
         return Project(self.api, name)
@@ -61,11 +61,15 @@ def staged(**settings: str) -> Iterator[Stage]:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="agency-bench-")))
         model = ScriptedModel()
         stack.callback(model.close)
-        env = environment(folder / "site", **model.environment, **settings)
+        env = environment(folder / "site", **model.environment | settings)
         site = stack.enter_context(Site(env))
         token = agency(env, "token", USER, "--admin").stdout.strip()
         yield Stage(folder, model, site, stack.enter_context(site.client(token)))
         model.assert_complete()
+
+
+def postgres_of(cluster: Cluster) -> psutil.Process:
+    return psutil.Process(int((cluster.data / "postmaster.pid").read_text().split()[0]))
 
 
 def duration(run: Json) -> float:
