@@ -128,6 +128,8 @@ def main() -> None:
         parser.error("give one round or more, and two sizes of which the first is the smaller")
     with staged() as stage, GitServer(stage.folder) as git:
         small, large = trials = [Trial(stage, git, count) for count in options.files]
+        stage.model.script(coder=[gives_up()])  # A server's first run also pays for its imports.
+        stage.finish(stage.project("Warm").start(intent="write_code"))
         for number in range(options.rounds):
             for trial in trials:  # In turns, so that a change in the machine's load hits both.
                 trial.round(number)
