@@ -4,7 +4,7 @@ from projects.access import Actor
 from projects.audit.rows import ActorType
 from projects.models import Project
 from projects.operations.files import move_head
-from projects.text import shorten
+from projects.text import clip, shorten
 from runs import lifecycle
 from runs.bridge import bridge
 from runs.engine import transitions
@@ -80,7 +80,8 @@ def _needs_approval(project: Project, proof: Proof) -> bool:
 
 def _deliver(project: Project, run: Run, proof: Proof) -> None:
     subject = shorten(run.request or run.reply, 72)
-    message = f"{subject}\n\n{run.reply}\n\nRun: {run.number}\nAssurance: {proof.assurance}"
+    asked = f"{clip(run.request.strip(), 2000)}\n\n" if len(run.request.strip()) > 72 else ""
+    message = f"{subject}\n\n{asked}{run.reply}\n\nRun: {run.number}\nAssurance: {proof.assurance}"
     asked = project.events.filter(run_id=run.pk, kind="run.requested").earliest("number")
     author = Actor(run.author, "engine", token=asked.token, acts_as=ActorType(asked.actor_type))
     move_head(project, author, run.merged, message, run.pk)
