@@ -1,6 +1,7 @@
 """Every setting that a person can change is an environment variable, listed in docs/settings.md."""
 
 import os
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
@@ -64,6 +65,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "projects.pages.language.in_the_readers_language",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -86,7 +88,8 @@ TEMPLATES = [
 _database, AGENCY_DATABASE_FAULT = database()
 DATABASES = {"default": _database}
 DATABASES["default"].setdefault("OPTIONS", {}).update(
-    pool={"min_size": 1, "max_size": 12, "timeout": 30},
+    pool={"min_size": 1, "max_size": 16, "timeout": 30},
+    prepare_threshold=2,  # For `projects.statements`.
     # A process that is paused inside a transaction must not keep a project locked.
     options="-c idle_in_transaction_session_timeout=15s",
 )
@@ -132,6 +135,10 @@ SPECTACULAR_SETTINGS = {
     },
 }
 
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "Simplified Chinese")]
+LOCALE_PATHS = [Path(__file__).parent / "locale"]
+FORMAT_MODULE_PATH = "agency.locale"
 TIME_ZONE = "UTC"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True

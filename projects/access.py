@@ -11,6 +11,8 @@ from django.db.models import Q, QuerySet
 from projects.audit.rows import ActorType
 from projects.errors import Conflict, Forbidden, NotFound
 from projects.models import Member, Project, Token, User
+from projects.statements import select
+from projects.text import phrase
 
 Level = Member.Level
 
@@ -96,7 +98,7 @@ def require_level(actor: Actor, project: Project, level: Level) -> None:
     if level > Level.VIEWER:
         require_changing(actor)
     if not has_level(actor, project, level):
-        who = "a member" if level == Level.VIEWER else f"an {level.label}"
+        who = phrase("a member") if level == Level.VIEWER else phrase(f"an {level.label}")
         raise Forbidden(f"Only {who} of the project can do this.")
 
 
@@ -142,10 +144,9 @@ def require_administrator(actor: Actor) -> None:
 def locked(project_id: int) -> Iterator[Project]:
     """The transaction that every write happens in. It yields the project as it is now."""
     with transaction.atomic():
-        found = Project.objects.select_for_update(no_key=True).filter(pk=project_id).first()
-        if found is None:
+        if not (found := select(Project, "id = %s FOR NO KEY UPDATE", project_id)):
             raise NotFound("There is no such project.")
-        yield found
+        yield found[0]
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from projects.access import Actor
 from projects.audit.canonical import BODY, digest
 from projects.audit.rows import Covered
 from projects.models import Project
+from projects.statements import query
 
 CHANNEL = "agency_events"
 
@@ -20,7 +21,7 @@ _APPEND = """
         UPDATE {owners} SET last_event = last_event + 1, last_hash = encode(sha256(convert_to(
             concat_ws(' ', last_hash, last_event + 1, to_char(
                 statement_timestamp() AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'
-            ), %s), 'UTF8')), 'hex')
+            ), %s::text), 'UTF8')), 'hex')
         WHERE id = %s RETURNING id, last_event, last_hash
     )
     INSERT INTO {events} ({column} number, hash, created_at, {body})
@@ -33,9 +34,11 @@ _TO_SITE = _APPEND.format(
 _TO_PROJECT = _APPEND.format(
     owners="projects_project", events="projects_event", column="project_id,", owner="id,", **_BODY
 )
-# The notice carries only the project's id: watchers read the rows by number, so a lost notice
-# loses nothing.
-_TO_PROJECT += f"RETURNING pg_notify('{CHANNEL}', project_id::text)"
+# The notice carries the project's id: watchers read the rows by number, so a lost notice loses
+# nothing. It also marks the steps on a run's way, which not every watcher needs.
+_TO_PROJECT += f"""RETURNING pg_notify('{CHANNEL}', project_id || CASE
+    WHEN door = 'engine' AND kind NOT IN ('run.ended', 'run.waiting') THEN ' step' ELSE ''
+END)"""
 
 
 def record(
@@ -65,7 +68,8 @@ def wake(project_ids: Iterable[int]) -> None:
 
 def record_once(project: Project, actor: Actor, kind: str, run_id: UUID, /, **data: object) -> bool:
     """For a step that a worker passes again when it takes a run over. Returns whether it is new."""
-    if new := not project.events.filter(run_id=run_id, kind=kind, data=data).exists():
+    same = "SELECT 1 FROM projects_event WHERE run_id = %s AND kind = %s AND data = %s"
+    if new := not query(same, run_id, kind, json.dumps(data)):
         record(project, actor, kind, run_id, **data)
     return new
 
@@ -82,5 +86,4 @@ def _append(
     covers = {row.reference(): row.fingerprint() for row in rows}
     plain = (kind, actor.name, actor.type.value, actor.token, actor.door, run_id)
     body = digest(dict(zip(BODY, (*plain, data, covers), strict=True)))
-    with connection.cursor() as cursor:
-        cursor.execute(statement, (body, owner_id, *plain, json.dumps(data), json.dumps(covers)))
+    query(statement, body, owner_id, *plain, json.dumps(data), json.dumps(covers))

@@ -19,21 +19,24 @@ from projects.glimpses import Glimpse
 ANY_PROJECT = 0
 
 log = logging.getLogger(__name__)
-_watchers: defaultdict[int, set[asyncio.Event]] = defaultdict(set)
+_watchers: defaultdict[int, dict[asyncio.Event, bool]] = defaultdict(dict)
 _hearers: defaultdict[str, set[Callable[[Glimpse], None]]] = defaultdict(set)
 _closing = threading.Event()
 
 
 @contextmanager
-def watching(project_id: int, expires_at: datetime | None = None) -> Iterator[asyncio.Event]:
+def watching(
+    project_id: int, expires_at: datetime | None = None, *, steps: bool = True
+) -> Iterator[asyncio.Event]:
     """A flag that starts set, and is set again whenever there may be news.
 
     Wait for it, clear it, and then read the events after the last number seen. It is also set
-    just after `expires_at`, when the watcher's token ends.
+    just after `expires_at`, when the watcher's token ends. Without `steps`, the engine sets it
+    only when a run ends or waits.
     """
     news = asyncio.Event()
     news.set()
-    _watchers[project_id].add(news)
+    _watchers[project_id][news] = steps
     alarm = None
     if expires_at:
         seconds = (expires_at - timezone.now()).total_seconds()
@@ -43,7 +46,7 @@ def watching(project_id: int, expires_at: datetime | None = None) -> Iterator[as
     finally:
         if alarm:
             alarm.cancel()
-        _watchers[project_id].discard(news)
+        del _watchers[project_id][news]
         if not _watchers[project_id]:
             del _watchers[project_id]
 
@@ -86,8 +89,9 @@ async def _listen() -> None:
                     _wake(project_id)
                 async for notice in connection.notifies():
                     if notice.channel == CHANNEL:
-                        _wake(int(notice.payload))
-                        _wake(ANY_PROJECT)
+                        project, _, step = notice.payload.partition(" ")
+                        _wake(int(project), bool(step))
+                        _wake(ANY_PROJECT, bool(step))
                     else:
                         _pass_on(Glimpse.parse(notice.payload))
         except psycopg.Error as error:
@@ -100,6 +104,7 @@ def _pass_on(glimpse: Glimpse) -> None:
         hear(glimpse)
 
 
-def _wake(project_id: int) -> None:
-    for news in _watchers.get(project_id, ()):
-        news.set()
+def _wake(project_id: int, is_step: bool = False) -> None:
+    for news, wants_steps in _watchers.get(project_id, {}).items():
+        if wants_steps or not is_step:
+            news.set()

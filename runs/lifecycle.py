@@ -12,12 +12,17 @@ from projects.events import record
 from projects.models import Project
 from projects.operations.rules import learn_rules
 from projects.roles.registry import freeze
+from projects.statements import query, update
 from runs.memory import remember
 from runs.models import Run, Webhook
 from runs.protocol.endings import Reason
 from runs.webhooks.queue import announce
 
 JOB = "carry_run"
+_HELD = """
+    SELECT last_message, budget_unit, budget_amount FROM runs_run
+    WHERE id = %s AND job_id = %s AND status = 'running'
+"""
 
 
 class StaleClaim(Exception):
@@ -32,18 +37,11 @@ def claimed(run: Run) -> Iterator[Project]:
             project = stack.enter_context(locked(run.project_id))
         except NotFound:  # The project was deleted.
             raise StaleClaim from None
-        held = Run.objects.filter(pk=run.pk, job_id=run.job_id, status=Run.Status.RUNNING)
-        found = list(held.values_list("last_message", "budget_unit", "budget_amount"))
-        if not found:
+        # A statement of its own: one that waited for the lock would see the run as it was before.
+        if not (found := query(_HELD, run.pk, run.job_id)):
             raise StaleClaim
         run.last_message, run.budget_unit, run.budget_amount = found[0]
         yield project
-
-
-def update(run: Run, **fields: object) -> None:
-    for name, value in fields.items():
-        setattr(run, name, value)
-    run.save(update_fields=list(fields))
 
 
 def start_next(project: Project) -> None:

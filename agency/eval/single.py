@@ -11,6 +11,7 @@ from projects.access import ENGINE
 from projects.models import Project
 from projects.operations.files import move_head
 from projects.roles import parse_role
+from projects.statements import update
 from runs import lifecycle
 from runs.engine.dispatch import Order, Place, dispatch, payload_for
 from runs.models import Envelope, Run
@@ -35,5 +36,5 @@ async def carry_alone(stretch: Stretch) -> None:
 def _take_its_word(project: Project, run: Run, envelope: Envelope) -> None:
     move_head(project, ENGINE, envelope.tree, "Unreviewed work of an evaluation", run.pk)
     reply = f"Not reviewed or checked: {envelope.result['conclusions']}"
-    lifecycle.update(run, reply=reply, merged=envelope.tree, revision=project.head)
+    update(run, reply=reply, merged=envelope.tree, revision=project.head)
     lifecycle.end(project, run, Run.Status.ANSWERED)

@@ -32,10 +32,13 @@ class Raw(NamedTuple):
 
 
 def query(sql: str, *values: object) -> list[Any]:
-    """In binary. Django's cursor would carry each file as hexadecimal text."""
+    """In binary. Django's cursor would carry each file as hexadecimal text.
+
+    Not prepared: a plan made for a few objects would be kept all through a large import.
+    """
     connection.ensure_connection()
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        cursor.execute(sql.encode(), values, binary=True)
+        cursor.execute(sql.encode(), values, binary=True, prepare=False)
         return cursor.fetchall() if cursor.description else []
 
 

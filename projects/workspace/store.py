@@ -19,6 +19,7 @@ from projects.workspace.paths import check_totals, clean_path, parents
 
 PLAIN, RUNNABLE, LINK, FOLDER = 0o100644, 0o100755, stat.S_IFLNK, stat.S_IFDIR
 SUBMODULE = 0o160000
+_KEPT_BYTES, _KEPT_OBJECTS = 128_000, 200
 
 
 class File(NamedTuple):
@@ -40,7 +41,7 @@ Edits = Mapping[str, Content | File | None]
 
 
 class Store:
-    """One project's objects. An instance remembers the trees that it has read.
+    """One project's objects. An instance remembers the trees that it has read, and a few files.
 
     A submodule names a commit of another repository, so there is nothing to read. Unless they are
     asked for, submodules are not shown, and are carried unchanged into each new tree.
@@ -50,15 +51,20 @@ class Store:
         self.project_id, self._shows_submodules = project_id, submodules
         self._hidden: dict[str, dict[str, File]] = {}
         self._trees: dict[str, dict[str, File]] = {EMPTY_TREE: {}}
+        self._recent: dict[str, bytes] = {}  # Replaced and never changed, as threads share it.
 
     def load(self, shas: Iterable[str]) -> dict[str, bytes]:
-        return {sha: raw.data for sha, raw in objects.load(self.project_id, shas).items()}
+        wanted, recent = set(shas), self._recent
+        if wanted <= recent.keys():
+            return {sha: recent[sha] for sha in wanted}
+        return self._keep(objects.load(self.project_id, wanted).values())
 
     def save(self, items: Iterable[ShaFile]) -> None:
         # In a fixed order, so that two writers of the same objects cannot deadlock.
         rows = sorted(Raw(item.id.decode(), item.type_num, item.as_raw_string()) for item in items)
         with transaction.atomic(savepoint=False):
             objects.write(self.project_id, rows)
+        self._keep(rows)
 
     def size(self, files: Iterable[File | None]) -> int:
         """Their bytes in all, without reading them."""
@@ -98,8 +104,12 @@ class Store:
     def batches(self, files: Mapping[str, File | None]) -> Iterator[list[tuple[str, bytes]]]:
         """Each path with its bytes, in order, a few megabytes at a time."""
         wanted = deque((path, file.sha) for path, file in files.items() if file)
+        recent = self._recent
+        if 0 < len(wanted) <= _KEPT_OBJECTS and all(sha in recent for _, sha in wanted):
+            yield [(path, recent[sha]) for path, sha in wanted]
+            return
         for batch in objects.read_batches(self.project_id, [sha for _, sha in wanted]):
-            data = {raw.sha: raw.data for raw in batch}
+            data = self._keep(batch)
             yield [(path, data[sha]) for path, sha in (wanted.popleft() for _ in batch)]
         if wanted:
             raise KeyError(wanted[0][1])
@@ -187,6 +197,15 @@ class Store:
         created.append(result)
         self._remember(result.id.decode(), kept)
         return result.id.decode()
+
+    def _keep(self, rows: Iterable[Raw]) -> dict[str, bytes]:
+        """A run reads the files that it has changed again for each review, check and control."""
+        found = {raw.sha: raw.data for raw in rows}
+        for kept in (self._recent | found, found):
+            if len(kept) <= _KEPT_OBJECTS and sum(map(len, kept.values())) <= _KEPT_BYTES:
+                self._recent = kept
+                break
+        return found
 
     def _fetch(self, trees: Iterable[str]) -> None:
         missing = [sha for sha in trees if sha not in self._trees]

@@ -91,6 +91,8 @@ def _form(request: Request) -> tuple[dict[str, Any], list[Upload]]:
 
 
 class OneRun(RunView):
+    follows_steps = False
+
     @staticmethod
     def is_ready(actor: Actor, query: QueryDict, id: UUID) -> tuple[int, bool]:
         run = get_run(actor, id)

@@ -60,15 +60,17 @@ async def _wait(scope: dict[str, Any]) -> None:
     ):
         request = ASGIRequest(scope, BytesIO())
         route = resolve(request.path_info)
-        if look := getattr(getattr(route.func, "view_class", None), "is_ready", None):
+        if hasattr(view := getattr(route.func, "view_class", None), "is_ready"):
             async with asyncio.timeout(seconds_to_wait(request.GET)):
                 actor = Actor.of_token(await bridge(bearer, request.headers), "api")
-                await _until_ready(look, actor, request.GET, route.kwargs)
+                await _until_ready(view, actor, request.GET, route.kwargs)
 
 
-async def _until_ready(look: Look, actor: Actor, query: QueryDict, route: dict[str, Any]) -> None:
+async def _until_ready(view: Any, actor: Actor, query: QueryDict, route: dict[str, Any]) -> None:
+    look: Look = view.is_ready
+    expires_at = actor.grant.expires_at if actor.grant else None
     project_id, ready = await bridge(look, actor, query, **route)
-    with watching(project_id, actor.grant.expires_at if actor.grant else None) as news:
+    with watching(project_id, expires_at, steps=getattr(view, "follows_steps", True)) as news:
         while not ready and not is_closing():
             await news.wait()
             news.clear()

@@ -6,11 +6,11 @@ from functools import partial
 from projects.access import Actor
 from projects.events import record_once
 from projects.models import Project
+from projects.statements import update
 from projects.text import shorten
 from runs.engine import briefs
 from runs.engine.dispatch import Order, Place, dispatch
 from runs.gate.gate import Gate
-from runs.lifecycle import update
 from runs.models import Envelope, Run, Task, Webhook
 from runs.protocol.proof import Todo
 from runs.protocol.results import Delivery

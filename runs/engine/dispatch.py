@@ -9,6 +9,7 @@ from typing import NamedTuple
 from projects.access import ENGINE
 from projects.events import record
 from projects.roles import Role
+from projects.statements import insert, select
 from projects.text import storable
 from runs.bridge import bridge
 from runs.engine.journal import Journal
@@ -80,11 +81,13 @@ def payload_for(run: Run, **parts: str) -> Payload:
 def _find_or_open(stretch: Stretch, order: Order, role: Role, payload: Payload) -> Journal:
     run = stretch.run
     place = order.place._asdict()
-    if envelope := run.envelopes.filter(role=role.name, **place).first():
-        return Journal(stretch, envelope, list(envelope.entries.all()))
+    where = " AND ".join(f"{column} = %s" for column in ("run_id", "role", *place))
+    for stored in select(Envelope, where, run.pk, role.name, *order.place):
+        return Journal(stretch, stored, list(stored.entries.all()))
     prompt = build_prompt(stretch, role, payload, order.tree)
     with claimed(run) as project:
-        envelope = run.envelopes.create(
+        envelope = Envelope(
+            run=run,
             **place,
             role=role.name,
             sender=order.sender,
@@ -94,7 +97,7 @@ def _find_or_open(stretch: Stretch, order: Order, role: Role, payload: Payload) 
             deadline=role.deadline,
             tree=order.tree,
         )
-        entry = Entry.objects.create(envelope=envelope, position=0, step=dump_step(prompt))
+        entry = insert(Entry(envelope=insert(envelope), position=0, step=dump_step(prompt)))
         about = {"envelope": envelope.pk, "role": role.name, "intent": order.intent}
         record(project, ENGINE, "envelope.sent", run.pk, [entry], **about, **place)
     return Journal(stretch, envelope, [entry])

@@ -4,7 +4,8 @@ from projects.access import Actor
 from projects.audit.rows import ActorType
 from projects.models import Project
 from projects.operations.files import move_head
-from projects.text import clip, shorten
+from projects.statements import update
+from projects.text import clip, phrase, shorten
 from runs import lifecycle
 from runs.bridge import bridge
 from runs.engine import transitions
@@ -57,14 +58,16 @@ def _end(project: Project, run: Run, plan: list[Task], proof: Proof | None) -> b
         return True
     reply = "\n\n".join(task.delivery["conclusions"] for task in plan if task.reviews is None)
     if not last.produces:
-        lifecycle.update(run, reply=reply)
+        update(run, reply=reply)
         lifecycle.end(project, run, Run.Status.ANSWERED)
     elif proof is None or project.tree != run.base:
         return False
     elif run.merged == run.base:
-        lifecycle.fail(project, run, Reason.NO_CHANGE, "Taken together, the tasks changed no file.")
+        lifecycle.fail(
+            project, run, Reason.NO_CHANGE, phrase("Taken together, the tasks changed no file.")
+        )
     else:
-        lifecycle.update(run, reply=reply, proof=proof.model_dump(), assurance=proof.assurance)
+        update(run, reply=reply, proof=proof.model_dump(), assurance=proof.assurance)
         if _needs_approval(project, proof) and not run.result_approved:
             lifecycle.wait(project, run, Run.WaitingFor.RESULT)
         else:
@@ -86,6 +89,6 @@ def _deliver(project: Project, run: Run, proof: Proof) -> None:
     author = Actor(run.author, "engine", token=asked.token, acts_as=ActorType(asked.actor_type))
     move_head(project, author, run.merged, message, run.pk)
     keep_checks(project, run, proof)
-    lifecycle.update(run, revision=project.head)
+    update(run, revision=project.head)
     push_result(project, run)
     lifecycle.end(project, run, Run.Status.DELIVERED)

@@ -8,11 +8,11 @@ from django.utils import timezone
 from projects.access import Actor
 from projects.events import record
 from projects.models import Project
+from projects.statements import insert, query, update
 from projects.text import shorten, storable
 from runs.bill import Bill
-from runs.lifecycle import update
 from runs.llm.exchange import Usage
-from runs.models import Endpoint, Entry, Envelope, Task
+from runs.models import Endpoint, Entry, Envelope
 from runs.prices import cost_of
 from runs.protocol.endings import Failed
 from runs.protocol.steps import (
@@ -92,7 +92,7 @@ class Journal:
 
     def _insert(self, step: Step, seconds: float = 0, **cost: object) -> Entry:
         place = {"envelope": self.envelope, "position": len(self.steps)}
-        entry = Entry.objects.create(step=dump_step(step), seconds=seconds, **place, **cost)
+        entry = insert(Entry(step=dump_step(step), seconds=seconds, **place, **cost))
         self.steps.append(step)
         self._uncovered.append(entry)
         if self.stretch.run.crashes:
@@ -101,18 +101,14 @@ class Journal:
 
     def _move_to(self, tree: str) -> None:
         envelope = self.envelope
-        envelope.tree = tree
-        envelope.save(update_fields=["tree"])
-        task = Task.objects.filter(run=self.stretch.run, number=envelope.task_number)
+        update(envelope, tree=tree)
         if not envelope.helps:
-            task.filter(produces=True).update(draft=tree)
+            draft = "UPDATE runs_task SET draft = %s WHERE run_id = %s AND number = %s AND produces"
+            query(draft, tree, envelope.run_id, envelope.task_number)
 
     def _close(self, project: Project, status: str, closed_with: str, result: object) -> None:
-        envelope = self.envelope
-        envelope.status, envelope.closed_with, envelope.result = status, closed_with, result
-        envelope.ended_at = timezone.now()
-        envelope.save(update_fields=["status", "closed_with", "result", "handoff", "ended_at"])
-        outcome = {"status": status, "closed_with": closed_with, "handoff": envelope.handoff}
+        outcome = {"status": status, "closed_with": closed_with, "handoff": self.envelope.handoff}
+        update(self.envelope, **outcome, result=result, ended_at=timezone.now())
         self._record(project, "envelope.closed", **outcome)
 
     def _record(self, project: Project, kind: str, **data: object) -> None:

@@ -4,6 +4,7 @@ from projects.access import ENGINE
 from projects.events import record
 from projects.models import Project
 from projects.roles import Role
+from projects.statements import update
 from runs import lifecycle
 from runs.engine.dispatch import Order, Place, dispatch, payload_for
 from runs.models import Run, Task
@@ -39,7 +40,7 @@ async def make_plan(stretch: Stretch) -> None:
 
 def seek_approval(project: Project, run: Run) -> None:
     if not project.approve_plan:
-        lifecycle.update(run, plan_approved=True)
+        update(run, plan_approved=True)
     elif lifecycle.has_unheard_message(run):
         _start_over(run)
     else:
@@ -50,13 +51,13 @@ def _answer(project: Project, run: Run, answer: Answer) -> None:
     if lifecycle.has_unheard_message(run):
         _start_over(run)
     else:
-        lifecycle.update(run, reply=answer.text, rules=answer.rules)
+        update(run, reply=answer.text, rules=answer.rules)
         lifecycle.end(project, run, Run.Status.ANSWERED)
 
 
 def _start_over(run: Run) -> None:
     run.tasks.all().delete()
-    lifecycle.update(run, plans=run.plans + 1)
+    update(run, plans=run.plans + 1)
 
 
 def _save(project: Project, run: Run, plan: Plan, registry: tuple[Role, ...]) -> None:
@@ -71,5 +72,5 @@ def _save(project: Project, run: Run, plan: Plan, registry: tuple[Role, ...]) ->
         )
         for task in plan.tasks
     )
-    lifecycle.update(run, rules=plan.rules, plan_approved=not project.approve_plan)
+    update(run, rules=plan.rules, plan_approved=not project.approve_plan)
     record(project, ENGINE, "run.planned", run.pk, tasks=len(plan.tasks))

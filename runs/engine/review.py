@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from projects.statements import update
 from runs.bridge import bridge
 from runs.engine import briefs
 from runs.engine.dispatch import Order, Place, dispatch
 from runs.gate.gate import Gate
 from runs.gate.testfiles import agreed, with_tests_from
-from runs.lifecycle import update
 from runs.models import Envelope, Task
 from runs.protocol.endings import Failed, Reason, Rejected
 from runs.protocol.proof import Proof

@@ -6,8 +6,9 @@ from projects.access import ENGINE, Actor
 from projects.audit.rows import ActorType
 from projects.events import record
 from projects.models import Project
-from projects.text import clip, shorten, storable
-from runs.lifecycle import fail, update
+from projects.statements import update
+from projects.text import clip, phrase, shorten, storable
+from runs.lifecycle import fail
 from runs.models import Run, Task
 from runs.protocol.endings import Reason, Rejected
 
@@ -45,7 +46,12 @@ def send_back(
         reason = f"Task {task.number} was still rejected after {MAX_REWORKS} reworks."
         if rejection.code == Reason.NO_CHANGE:
             reason = f"Task {task.number} changed no file."
-        fail(project, run, rejection.code, f"{reason} Last findings:\n{clip(task.findings, 2000)}")
+        fail(
+            project,
+            run,
+            rejection.code,
+            phrase(f"{reason} Last findings:\n{clip(task.findings, 2000)}"),
+        )
         return
     task.attempt += 1
     task.reworks += counted

@@ -8,9 +8,10 @@ from projects.errors import Conflict, NotFound, Refusal
 from projects.events import record
 from projects.models import Project
 from projects.operations.upstream import Fetch, get_upstream
+from projects.statements import update
 from runs.bridge import bridge
 from runs.engine.rebase import follow_head
-from runs.lifecycle import claimed, update
+from runs.lifecycle import claimed
 from runs.protocol.endings import Failed, Reason
 from runs.stretch import Stretch
 

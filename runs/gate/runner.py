@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Q
 from dulwich.objects import Blob
 
 from projects.access import Actor
 from projects.audit.rows import ActorType
 from projects.events import record
 from projects.models import Project
+from projects.statements import insert, select
 from projects.text import clip, shorten
 from runs.bridge import bridge
 from runs.models import Evidence, Task
@@ -80,9 +80,10 @@ class Runner:
 
     def _known(self, keys: list[UUID]) -> dict[UUID, Evidence]:
         """This run's results, and other runs' steady passes."""
-        usable = Q(run=self.stretch.run) | Q(passed=True, flaky=False)
-        rows = Evidence.objects.filter(usable, key__in=keys)
-        return {row.key: row for row in rows.order_by("key", "-id").distinct("key")}
+        # With the sum, Postgres goes by the key's index and never walks back through all ids.
+        latest = "key = %s AND (run_id = %s OR passed AND NOT flaky) ORDER BY id + 0 DESC LIMIT 1"
+        run_id = self.stretch.run.pk
+        return {key: row for key in keys for row in select(Evidence, latest, key, run_id)}
 
     async def _evidence(
         self, key: UUID, command: Command, setting: Setting, row: Evidence | None
@@ -135,13 +136,12 @@ class Runner:
             )
 
     def _save(self, project: Project, rows: list[Evidence], setting: Setting) -> None:
-        Evidence.objects.bulk_create(rows)
         record(
             project,
             GATE,
             "gate.tried" if setting.control else "gate.checked",
             self.stretch.run.pk,
-            rows,
+            [insert(row) for row in rows],
             purpose=setting.purpose,
             checks=len(rows),
             failed=sum(not row.passed for row in rows),

@@ -15,6 +15,7 @@ from projects.access import ENGINE, locked
 from projects.events import record
 from projects.models import Proposal
 from projects.operations.proposals import queue_trial, settle_trial
+from projects.statements import update
 from runs import lifecycle, pushes
 from runs.models import Push, Run
 from runs.protocol.endings import Reason
@@ -41,7 +42,7 @@ def recover_runs() -> None:
                 continue
             log.warning("run=%s lost its worker", run_id)
             _forget_job(run.job_id)
-            lifecycle.update(run, crashes=run.crashes + 1)
+            update(run, crashes=run.crashes + 1)
             if run.crashes >= MAX_CRASHES:
                 reason = (
                     f"Its worker stopped {MAX_CRASHES} times at the same step. "

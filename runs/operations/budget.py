@@ -2,6 +2,7 @@ from projects.access import Actor
 from projects.budget import Budget
 from projects.errors import Refusal
 from projects.events import record
+from projects.statements import update
 from runs import lifecycle
 from runs.bill import bill_of
 from runs.models import Run
@@ -16,7 +17,7 @@ def set_budget(actor: Actor, run: Run, budget: Budget) -> Run:
         if budget.amount <= spent.amount:
             raise Refusal(f"The run has used {spent} already. Give a larger budget, as a total.")
         if budget != run.budget:
-            lifecycle.update(run, **budget.columns())
+            update(run, **budget.columns())
             record(project, actor, "run.budgeted", run.pk, budget=str(budget))
         if run.waiting_for == Run.WaitingFor.BUDGET:
             lifecycle.hand_to_worker(run)

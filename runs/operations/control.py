@@ -12,6 +12,7 @@ from projects.events import record
 from projects.models import Project
 from projects.operations.files import move_head
 from projects.operations.rows import get_row
+from projects.statements import update
 from projects.text import shorten
 from projects.workspace.merge import CONFLICT_MARKER, merge
 from projects.workspace.store import Store
@@ -45,7 +46,7 @@ def send_message(actor: Actor, run: Run, text: str) -> Message:
         message = run.messages.create(
             author=actor.name, text=text, question=run.question, asked_at=run.asked_at
         )
-        lifecycle.update(run, last_message=message.pk)
+        update(run, last_message=message.pk)
         record(project, actor, "run.message", run.pk, text=text, waiting_for=run.waiting_for)
         if run.status == Run.Status.WAITING and run.waiting_for != Run.WaitingFor.BUDGET:
             lifecycle.hand_to_worker(run)
@@ -56,7 +57,7 @@ def approve_run(actor: Actor, run: Run) -> Run:
     with steering(actor, run) as project:
         if run.waiting_for not in (Run.WaitingFor.PLAN, Run.WaitingFor.RESULT):
             raise Conflict("This run is not waiting for approval.")
-        lifecycle.update(run, **{f"{run.waiting_for}_approved": True})
+        update(run, **{f"{run.waiting_for}_approved": True})
         record(project, actor, "run.approved", run.pk, what=run.waiting_for)
         lifecycle.hand_to_worker(run)
     return run
@@ -76,7 +77,7 @@ def adopt_draft(actor: Actor, run: Run) -> Run:
             if project.tree == head and not run.adopted_by:  # Or else merge again, unlocked.
                 subject = shorten(f"Adopt the draft of run {run.number}: {run.request}", 72)
                 move_head(project, actor, tree, f"{subject}\n\nNot accepted by the gate.", run.pk)
-                lifecycle.update(run, adopted_by=actor.name, revision=project.head)
+                update(run, adopted_by=actor.name, revision=project.head)
                 push_result(project, run)
                 record(project, actor, "run.adopted", run.pk, commit=project.head)
                 return run

@@ -57,7 +57,7 @@ def test_long_polls_hold_no_thread_or_connection(site, api, project, model, wait
     paths = [f"runs/{queued['id']}/?", f"runs/{waiting['id']}/events/?after={last}&kind=run.ended&"]
     before, polls = server.num_threads(), []
     with ExitStack() as stack:
-        for path in paths * 15:  # The pool has 12 connections.
+        for path in paths * 15:  # The pool has 16 connections.
             polls.append(poll := HTTPConnection(site.url.removeprefix("http://"), timeout=40))
             stack.callback(poll.close)
             poll.request("GET", f"/api/v1/{path}wait=50", headers={**api.headers})

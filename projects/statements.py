@@ -1,0 +1,72 @@
+"""Prepared statements, for what every step of a run does.
+
+Django builds a query's text, and Postgres plans it, anew each time, which costs several times as
+much as running it. Everything that is not this frequent uses the ORM.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+import psycopg
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Field, Model
+from psycopg.pq import Format
+
+Row = TypeVar("Row", bound=Model)
+
+
+def query(sql: str, *values: object) -> list[Any]:
+    """Django's own cursor puts the values into the text, which rules preparing out."""
+    database = connections[DEFAULT_DB_ALIAS]
+    database.ensure_connection()
+    with database.wrap_database_errors, psycopg.Cursor(database.connection) as cursor:
+        cursor.format = Format.BINARY  # Django leaves JSON unparsed in the other.
+        wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+        wrap(cursor).execute(sql, values)
+        return cursor.fetchall() if cursor.rownumber is not None else []
+
+
+def select(model: type[Row], where: str, *values: object) -> list[Row]:
+    """Whole rows. `where` is the rest of the statement, and holds nothing from outside."""
+    fields, table = _fields(model), model._meta.db_table
+    rows = query(f"SELECT {_columns(fields)} FROM {table} WHERE {where}", *values)
+    return [model.from_db(DEFAULT_DB_ALIAS, [f.attname for f in fields], row) for row in rows]
+
+
+def insert(row: Row) -> Row:
+    serial = row._meta.auto_field
+    fields = tuple(field for field in _fields(type(row)) if field is not serial)
+    marks = ", ".join(["%s"] * len(fields))
+    sql = f"INSERT INTO {row._meta.db_table} ({_columns(fields)}) VALUES ({marks})"
+    if serial:
+        [[row.pk]] = query(f"{sql} RETURNING {serial.column}", *_values(row, fields, new=True))
+    else:
+        query(sql, *_values(row, fields, new=True))
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
+
+
+def update(row: Model, **changes: object) -> None:
+    """Set these fields, and store them. The row's key is its `id`."""
+    for name, value in changes.items():
+        setattr(row, name, value)
+    fields = tuple(field for field in _fields(type(row)) if field.name in changes)
+    assert len(fields) == len(changes), "each change names a field"
+    settings = ", ".join(f'"{field.column}" = %s' for field in fields)
+    sql = f"UPDATE {row._meta.db_table} SET {settings} WHERE id = %s"
+    query(sql, *_values(row, fields, new=False), row.pk)
+
+
+@cache
+def _fields(model: type[Model]) -> "tuple[Field[Any, Any], ...]":
+    return tuple(field for field in model._meta.fields if field.concrete)
+
+
+def _columns(fields: "Sequence[Field[Any, Any]]") -> str:
+    return ", ".join(f'"{field.column}"' for field in fields)
+
+
+def _values(row: Model, fields: "Sequence[Field[Any, Any]]", *, new: bool) -> list[object]:
+    database = connections[DEFAULT_DB_ALIAS]
+    return [field.get_db_prep_save(field.pre_save(row, new), database) for field in fields]
