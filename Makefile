@@ -7,7 +7,7 @@ UV := $(if $(shell command -v uv),uv,$(LOCAL_UV))
 NEEDS_UV := $(filter $(LOCAL_UV),$(UV))
 export UV_PROJECT_ENVIRONMENT := .venv
 
-.PHONY: serve test lint wheel install install-dev
+.PHONY: serve test lint translations wheel install install-dev
 
 serve: install
 	@exec $(BIN)/agency serve $(ARGS)
@@ -22,6 +22,9 @@ lint: install-dev
 	@# mypy loads the settings too, and neither command may touch the real data folder.
 	export AGENCY_HOME="$$(mktemp -d)" && trap 'rm -rf "$$AGENCY_HOME"' EXIT && \
 		unset DATABASE_URL && $(BIN)/mypy && $(BIN)/agency makemigrations --check --dry-run
+
+translations: install-dev
+	$(BIN)/python -m agency.catalogues
 
 wheel: $(NEEDS_UV)
 	$(UV) build --wheel

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from projects.errors import Refusal
+from projects.text import phrase
 
 TOKENS, USD = "tokens", "usd"
 _SMALLEST_USD = Decimal("0.000001")
@@ -22,7 +23,7 @@ class Budget:
     def __str__(self) -> str:
         """`parse_budget` reads this back."""
         if self.unit == TOKENS:
-            return f"{self.amount:,.0f} token{'s' * (self.amount != 1)}"
+            return phrase("1 token") if self.amount == 1 else phrase(f"{self.amount:,.0f} tokens")
         whole, _, fraction = f"{self.amount:,.6f}".partition(".")
         return f"${whole}.{fraction.rstrip('0'):0<2}"
 

@@ -24,6 +24,8 @@ class Site(Trail):
 class User(AbstractUser):
     """A person. `is_superuser` marks an administrator of the site."""
 
+    language = models.CharField(max_length=10, blank=True, help_text="Blank follows the browser.")
+
     @classmethod
     def able_administrators(cls) -> "models.QuerySet[User]":
         """Those with a password. One whom the terminal made has only tokens."""

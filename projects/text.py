@@ -11,6 +11,11 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
+def phrase(text: str) -> str:
+    """Marks English that a page may show, where `agency.wording` would not find it by itself."""
+    return text
+
+
 def left_out(count: int, unit: str = "characters", hint: str = "") -> str:
     """The one marker for cut text, so that the file tools can refuse to write it back."""
     return f"[… {count:,} {unit} left out{'; ' + hint if hint else ''} …]"

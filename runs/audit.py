@@ -9,6 +9,7 @@ from typing import Any
 from django.db import connection
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
 
 from projects.audit.chain import LENGTH
 from projects.audit.rows import TrailEvent
@@ -38,10 +39,11 @@ def _quiet(kind: str, data: dict[str, Any]) -> Line | None:
     """Words for the events that a run's progress leaves out."""
     match kind:
         case "model.replied":
-            return Line("detail", f"called {', '.join(data['calls']) or 'nothing'}")
+            words = _("called {tools}") if data["calls"] else _("called nothing")
+            return Line("detail", words.format(tools=", ".join(data["calls"])))
         case "gate.tried":
-            count = f"{data['failed']} of {data['checks']} failed"
-            return Line("detail", f"ran checks on a copy that is broken on purpose: {count}")
+            words = _("ran checks on a copy that is broken on purpose: {failed} of {checks} failed")
+            return Line("detail", words.format(**data))
     return None
 
 

@@ -14,6 +14,7 @@ from django.db.models.functions import Trunc
 from projects.budget import TOKENS, Budget
 from projects.errors import Refusal
 from projects.models import Project
+from projects.text import phrase
 from runs.models import Entry
 from runs.prices import MILLION
 
@@ -98,12 +99,12 @@ class Bill:
     @property
     def money(self) -> str:
         if self.known_usd is None:
-            return "unknown"
+            return phrase("unknown")
         if self.cost >= 1 or not self.cost:
             figure = f"${self.cost:,.2f}"
         else:
             figure = f"${self.cost:.4f}" if self.cost >= Decimal("0.00005") else "<$0.0001"
-        return figure + " + unknown" * bool(self.unpriced_calls)
+        return phrase(f"{figure} + unknown") if self.unpriced_calls else figure
 
     def against(self, budget: Budget) -> Budget:
         """What this takes from a budget, in the budget's unit."""

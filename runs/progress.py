@@ -1,10 +1,13 @@
-"""Each event as one sentence, the same on the page and in the terminal."""
+"""Each event as one sentence, for the terminal and, in the reader's language, for pages."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from django.utils.translation import gettext as _
+
 from projects.audit.rows import TrailEvent
 from projects.text import shorten
+from projects.translation import translated
 from runs.models import Evidence
 
 Tone = Literal["step", "detail", "good", "bad", "attention"]
@@ -87,6 +90,7 @@ _PLAIN: dict[str, tuple[Tone, str]] = {
     "user.demoted": ("attention", "made {user} an ordinary user"),
     "user.deactivated": ("attention", "deactivated {user}"),
     "user.reactivated": ("step", "reactivated {user}"),
+    "language.chosen": ("detail", "chose the language {language}"),
     "password.changed": ("step", "changed their password"),
     "password.reset": ("attention", "set a new password, with a link from {by}"),
     "token.revoked": ("step", "revoked the token {name}"),
@@ -108,7 +112,14 @@ _TOLD = {
     "wrap_up": "was told to wrap up",
     "masked": "had old results left out, to fit the model's window",
 }
-_CLOSED = {"plan": "planned", "reply": "replied", "deliver": "delivered", "verdict": "judged"}
+_CLOSED = {
+    "plan": "planned: {said}",
+    "reply": "replied: {said}",
+    "deliver": "delivered: {said}",
+    "verdict": "judged: {said}",
+}
+# The parts of an event that the product wrote. What people and models wrote is never translated.
+_OWN_WORDS = ("level", "what", "way", "status", "budget", "warning", "error", "reason")
 
 
 @dataclass(frozen=True)
@@ -126,38 +137,48 @@ def describe(event: TrailEvent) -> Line | None:
 def _words(kind: str, data: dict[str, Any]) -> tuple[Tone, str]:
     match kind:
         case "model.replied":
-            return "detail", data["text"] and f"wrote: {data['text']}"
+            return "detail", data["text"] and _("wrote: {text}").format(**data)
         case "tool.used":
             outcome = data["outcome"] and f" → {data['outcome']}"
             return "detail" if data["ok"] else "attention", data["call"] + outcome
         case "role.told":
-            return "detail", _TOLD[data["cause"]]
+            return "detail", _(_TOLD[data["cause"]])
         case "envelope.closed":
-            verb = _CLOSED.get(data["closed_with"])
             said = data["handoff"].removeprefix("Conclusions: ")
-            return "step" if verb else "bad", f"{verb or 'stopped'}: {said}"
+            if closed := _CLOSED.get(data["closed_with"]):
+                return "step", _(closed).format(said=said)
+            return "bad", _("stopped: {said}").format(said=translated(said))
+        case "task.returned" if data["rework"]:
+            return "bad", _("returned task {task} (rework {rework}): {findings}").format(**data)
         case "task.returned":
-            count = f" (rework {data['rework']})" if data["rework"] else ""
-            return "bad", f"returned task {data['task']}{count}: {data['findings']}"
+            return "bad", _("returned task {task}: {findings}").format(**data)
         case "gate.checked":
-            what = data["command"] + f" and {data['checks'] - 1} more" * (data["checks"] > 1)
-            why = str(Evidence.Purpose(data["purpose"]).label).lower()
-            if data["failed"]:
-                return "bad", f"ran {what} ({why}): {data['failed']} failed"
-            return "good", f"ran {what} ({why}): passed"
+            what, more = data["command"], data["checks"] - 1
+            if more > 0:
+                what = _("{command} and {more} more").format(command=what, more=more)
+            why = translated(Evidence.Purpose(data["purpose"]).label).lower()
+            if failed := data["failed"]:
+                words = _("ran {what} ({why}): {failed} failed")
+                return "bad", words.format(what=what, why=why, failed=failed)
+            return "good", _("ran {what} ({why}): passed").format(what=what, why=why)
         case "gate.controlled":
-            tried = f"broke the changed code on purpose, in {data['functions']} place(s)"
-            if data["gaps"]:
-                return "attention", f"{tried}: {data['gaps']} gap(s) in the checks"
-            return "good", f"{tried}: the checks left no gap"
+            tried = _("broke the changed code on purpose, in {functions} place(s)").format(**data)
+            if gaps := data["gaps"]:
+                words = _("{tried}: {gaps} gap(s) in the checks")
+                return "attention", words.format(tried=tried, gaps=gaps)
+            return "good", _("{tried}: the checks left no gap").format(tried=tried)
         case "run.waiting" if data["waiting_for"] == "budget":
-            return "attention", "waits for a person: the budget is used up"
+            return "attention", _("waits for a person: the budget is used up")
+        case "run.waiting" if data["question"]:
+            return "attention", _("waits for a person: {question}").format(**data)
         case "run.waiting":
-            wanted = data["question"] or f"approval of the {data['waiting_for']}"
-            return "attention", f"waits for a person: {wanted}"
+            words = _("waits for a person: approval of the {what}")
+            return "attention", words.format(what=translated(data["waiting_for"]))
         case "run.ended":
-            detail = data["assurance"] or data["reason_code"]
-            good = data["status"] in ("delivered", "answered")
-            return "good" if good else "bad", f"ended the run: {data['status']} {detail}"
+            status, detail = data["status"], translated(data["assurance"]) or data["reason_code"]
+            text = _("ended the run: {status} {detail}")
+            good = status in ("delivered", "answered")
+            return "good" if good else "bad", text.format(status=translated(status), detail=detail)
     tone, template = _PLAIN[kind]
-    return tone, template.format(**data)
+    own = {name: translated(data[name]) for name in _OWN_WORDS if name in data}
+    return tone, _(template).format(**data | own)

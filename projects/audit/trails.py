@@ -12,6 +12,7 @@ from projects.access import Actor, Level, require, require_administrator
 from projects.audit.rows import ActorType, TrailEvent
 from projects.errors import Refusal, checked_text
 from projects.models import Project, Site, SiteEvent
+from projects.text import phrase
 
 Owner = Project | Site
 Events = QuerySet[Any]
@@ -77,7 +78,7 @@ def _runs(owner: Owner, value: str) -> list[UUID]:
     try:
         return [UUID(value)]
     except ValueError:
-        raise Refusal("“run” is a run's number or id.") from None
+        raise Refusal(phrase("“run” is a run's number or id.")) from None
 
 
 def _moment(name: str, value: str, of_day: time) -> datetime:
@@ -88,4 +89,6 @@ def _moment(name: str, value: str, of_day: time) -> datetime:
         moment = datetime.fromisoformat(value)
         return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
     except (ValueError, OverflowError):
-        raise Refusal(f"“{name}” is a date such as 2027-01-31, or 2027-01-31T08:00Z.") from None
+        raise Refusal(
+            phrase(f"“{name}” is a date such as 2027-01-31, or 2027-01-31T08:00Z.")
+        ) from None

@@ -26,6 +26,7 @@ from projects.operations.members import admit, level_named
 from projects.operations.people import changing_people, digest_of, governing, wake_sockets
 from projects.operations.rows import get_row
 from projects.operations.users import list_users, refuse_if_deactivated
+from projects.text import phrase
 
 DAYS = 7
 
@@ -139,10 +140,12 @@ def _issue(actor: Actor, link: Link, days: int) -> tuple[Link, str]:
 
 def _record(actor: Actor, link: Link, kind: str) -> None:
     if link.user:
-        what = f"a password reset for {link.user.username}"
+        what = phrase(f"a password reset for {link.user.username}")
     else:
         level = link.get_level_display() or ("administrator" if link.administrator else "user")
-        what = f"an invitation as {level}" + f" ({link.note})" * bool(link.note)
+        what = phrase(f"an invitation as {level}")
+        if link.note:
+            what = phrase(f"an invitation as {level} ({link.note})")
     if link.project:
         record(link.project, actor, kind, link=link.pk, what=what)
     else:

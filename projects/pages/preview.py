@@ -18,6 +18,7 @@ from django.views.decorators.csrf import csrf_exempt
 from projects.api.paging import absolute
 from projects.errors import NotFound, Refusal
 from projects.previews import INDEX, granted_tree
+from projects.translation import translated
 from projects.workspace.store import FOLDER, LINK, Store
 
 SANDBOX = "allow-scripts allow-forms allow-modals allow-downloads allow-pointer-lock"
@@ -49,7 +50,7 @@ def serve(request: HttpRequest, key: str, path: str = "") -> HttpResponse:
         project, tree = granted_tree(key)
         response = _answer(request, Store(project.pk), tree, path, storage)
     except Refusal as refusal:
-        response = _words(str(refusal), refusal.status)
+        response = _words(translated(refusal), refusal.status)
     response["Content-Security-Policy"] = (
         f"sandbox {SANDBOX}; form-action {root}; "
         f"default-src {root} {storage} data: blob: 'unsafe-inline' 'unsafe-eval'"

@@ -11,11 +11,13 @@ from django.utils.safestring import SafeString
 from projects.documents.export import office_format
 from projects.pages import markup
 from projects.text import shorten
+from projects.translation import translated
 
 register = template.Library()
 register.filter(markup.markdown)
 register.filter(markup.ticks)
 register.filter(shorten)
+register.filter(translated)
 register.filter(office_format)
 
 _RING = "M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 1 0 0-12.5"

@@ -5,7 +5,7 @@ from projects.audit.rows import ActorType
 from projects.models import Project
 from projects.operations.files import move_head
 from projects.statements import update
-from projects.text import clip, phrase, shorten
+from projects.text import clip, shorten
 from runs import lifecycle
 from runs.bridge import bridge
 from runs.engine import transitions
@@ -63,9 +63,8 @@ def _end(project: Project, run: Run, plan: list[Task], proof: Proof | None) -> b
     elif proof is None or project.tree != run.base:
         return False
     elif run.merged == run.base:
-        lifecycle.fail(
-            project, run, Reason.NO_CHANGE, phrase("Taken together, the tasks changed no file.")
-        )
+        reason = "Taken together, the tasks changed no file."
+        lifecycle.fail(project, run, Reason.NO_CHANGE, reason)
     else:
         update(run, reply=reply, proof=proof.model_dump(), assurance=proof.assurance)
         if _needs_approval(project, proof) and not run.result_approved:

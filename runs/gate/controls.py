@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from django.conf import settings
 
+from projects.text import phrase
 from projects.workspace.store import LINK, Store
 from runs.bridge import bridge
 from runs.gate.code import Unit, changed_units, hollow_all
@@ -52,15 +53,15 @@ class Controls:
 
         async def undone() -> None:
             tree = await bridge(with_tests_from, self.runner.stretch.store, base, self.draft)
-            found.undone = await self._try("The task's changes undone", dict, tree)
+            found.undone = await self._try(phrase("The task's changes undone"), dict, tree)
 
         async def hollow(unit: Unit, tried: Tried) -> None:
-            label = f"{tried}, {'hollow' if unit.name else 'emptied'}"
+            label = phrase(f"{tried}, hollow") if unit.name else phrase(f"{tried}, emptied")
             tried.hollow = await self._try(label, lambda: {unit.path: unit.hollow()})
 
         async def wrong(unit: Unit, tried: Tried) -> None:
             if unit.has_wrong:
-                label = f"{tried}, with a wrong result"
+                label = phrase(f"{tried}, with a wrong result")
                 tried.wrong = await self._try(label, lambda: {unit.path: unit.wrong() or b""})
             else:
                 tried.wrong = "skipped"
@@ -95,7 +96,8 @@ class Controls:
         # A hollow helper can crash its caller, which even a check that asserts nothing notices.
         # With every function hollow at once, only an assertion fails.
         self._spent, units = 0, [unit for unit, _ in functions]
-        return await self._try("Every changed function hollow", lambda: hollow_all(units)) == "gap"
+        label = phrase("Every changed function hollow")
+        return await self._try(label, lambda: hollow_all(units)) == "gap"
 
     async def _try(
         self, label: str, overlay: Callable[[], Mapping[str, bytes]], tree: str = ""

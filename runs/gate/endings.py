@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from projects.text import phrase
 from runs.gate.controls import Sensitivity
 from runs.protocol.proof import Proof
 
@@ -19,9 +20,8 @@ def judge(found: Sensitivity, proof: Proof) -> Judgement:
     gaps, limits = [], []
     for tried in found.tried:
         if tried.hollow == "gap":
-            gaps.append(
-                f"No check notices when {tried} is {'broken' if tried.name else 'emptied'}."
-            )
+            how = phrase("broken") if tried.name else phrase("emptied")
+            gaps.append(f"No check notices when {tried} is {how}.")
         elif tried.wrong == "gap":
             gaps.append(f"No check notices when {tried} returns a wrong result.")
         elif "untried" in (tried.hollow, tried.wrong):
@@ -41,7 +41,10 @@ def judge(found: Sensitivity, proof: Proof) -> Judgement:
             for command in found.textual
         ]
     names = [f"`{tried.name}`" for tried in found.tried if tried.name]
-    listed = ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
-    verb = "works" if len(names) == 1 else "work"
-    unproven = f"No check notices whether {listed} {verb}. Add a check, or adopt the draft."
+    listed = ", ".join(names[:8])
+    if len(names) > 8:
+        listed = phrase(f"{listed} and {len(names) - 8} more")
+    unproven = f"No check notices whether {listed} work. Add a check, or adopt the draft."
+    if len(names) == 1:
+        unproven = f"No check notices whether {listed} works. Add a check, or adopt the draft."
     return Judgement(proof, gaps, unproven if found.blind else "")

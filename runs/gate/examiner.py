@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from projects.text import phrase
 from runs.bridge import bridge
 from runs.gate.folding import fold, ran_everything
 from runs.gate.reports import ends_early, read_report, recount
@@ -74,11 +75,13 @@ class Examiner:
         if then.failed and report.some_passed:
             self.proof.excused += sorted(report.failed)
             if ends_early(now.command, now.output):
-                rest = f"`{now.command}` stops at a test that was already failing."
-                self.proof.not_proven.append(f"{rest} What comes after it did not run.")
+                rest = phrase(f"`{now.command}` stops at a test that was already failing.")
+                self.proof.not_proven.append(phrase(f"{rest} What comes after it did not run."))
         elif self._stood_failing(before):
             self.proof.excused.append(now.command)
-            self.proof.not_proven.append(f"`{now.command}` failed before this run, and still does.")
+            self.proof.not_proven.append(
+                phrase(f"`{now.command}` failed before this run, and still does.")
+            )
         else:
             return False
         return True

@@ -153,7 +153,7 @@ class Gate:
         producers = [role.name for role in self.runner.stretch.registry if role.produces]
         attachments = attachments_of(store, run, producers)
         return Proof(
-            not_proven=[f"Attachment {each}" for each in attachments if each.status != "read"],
+            not_proven=[each.sentence for each in attachments if each.status != "read"],
             facts=carried_over(store, run, tree),
             texts=texts_of(store, run, tree),
             unseen_links=unseen_links(store, run, tree),

@@ -13,6 +13,7 @@ from projects.access import require_administrator
 from projects.errors import Refusal
 from projects.pages.base import Context, Page, number
 from projects.secrets import seal, unseal
+from projects.translation import translated
 from runs.llm.providers import PROVIDERS
 from runs.models import Endpoint
 from runs.operations import endpoints
@@ -35,7 +36,7 @@ class Endpoints(Page):
 
     def do_test(self) -> None:
         endpoint, sentence = endpoints.check_endpoint(self.actor, self.row_id or 0)
-        messages.success(self.request, f"{endpoint.name}: {sentence}")
+        messages.success(self.request, f"{endpoint.name}: {translated(sentence)}")
 
     def do_default(self) -> None:
         endpoints.update_endpoint(self.actor, self.row_id or 0, {"is_default": True})

@@ -20,6 +20,7 @@ from django.core.exceptions import SuspiciousOperation
 from django.core.handlers.asgi import ASGIRequest
 from django.db import Error as DatabaseError
 from django.template.loader import render_to_string
+from django.utils import translation
 
 from projects.access import Actor
 from projects.errors import Forbidden, Refusal
@@ -27,6 +28,7 @@ from projects.glimpses import Glimpse
 from projects.listener import hearing, watching
 from projects.models import Project, User
 from projects.pages.base import Context, number
+from projects.pages.language import language_of
 from runs.bridge import bridge
 
 SHUT_OUT, TRY_AGAIN = 4403, 1011  # htmx reconnects after the second, and not after the first.
@@ -100,13 +102,17 @@ class Live(AsyncWebsocketConsumer):
     def _look(self) -> Feed:
         """The session is read again too, so signing out ends the pushes."""
         self.request.session = SessionStore(self.request.COOKIES.get(settings.SESSION_COOKIE_NAME))
-        user = get_user(self.request)
+        user = self.request.user = get_user(self.request)
         if not isinstance(user, User):
             raise Forbidden
         return self.feed(Actor.of(user, "page"), self.request.GET, **self.arguments)
 
     def _render(self, heard: list[Glimpse]) -> tuple[int, str]:
         feed = self._look()
+        with translation.override(language_of(self.request)):
+            return self._news(feed, heard)
+
+    def _news(self, feed: Feed, heard: list[Glimpse]) -> tuple[int, str]:
         parts = feed.parts(self.after) if feed.has_news(self.after) else []
         current, writing = feed.writing(heard)
         if not parts and current == (self.shown or []):

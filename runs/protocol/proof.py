@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from projects.text import phrase
 from runs.protocol.results import Check
 
 Finding = Literal["noticed", "gap", "untried", "skipped"]
@@ -20,7 +21,7 @@ class Tried(BaseModel):
     wrong: Finding = "untried"
 
     def __str__(self) -> str:
-        return f"`{self.name}` in {self.path}" if self.name else self.path
+        return phrase(f"`{self.name}` in {self.path}") if self.name else self.path
 
 
 class Citation(BaseModel):
@@ -45,6 +46,10 @@ class Attachment(BaseModel):
     def __str__(self) -> str:
         return f"{self.path}: {self.status}. {self.note}".strip()
 
+    @property
+    def sentence(self) -> str:
+        return f"Attachment {self.path}: {self.status}. {self.note}".strip()
+
 
 class Todo(BaseModel):
     """A step that a role suggested and that was not taken."""
@@ -56,7 +61,11 @@ class Todo(BaseModel):
     @property
     def sentence(self) -> str:
         cycle = self.warning == "cycle_warning"
-        why = "it would repeat a role, or make the chain too long" if cycle else "no role can do it"
+        why = (
+            phrase("it would repeat a role, or make the chain too long")
+            if cycle
+            else phrase("no role can do it")
+        )
         return f"{self.intent} was not done, since {why} ({self.warning}). {self.note}".strip()
 
 

@@ -11,7 +11,9 @@ from django_stubs_ext import StrOrPromise
 
 from projects.models import Check, Memory, Revision, Rule
 from projects.templatetags.pages import icon
+from projects.translation import translated
 from runs.models import Evidence, Run
+from runs.protocol.endings import Reason
 from runs.protocol.proof import VERIFIED
 
 register = template.Library()
@@ -48,6 +50,28 @@ _STATES = {
     "untried": State("attention", _("Not tried")),
     "skipped": State("stopped", _("Does not apply")),
 }
+
+
+_HEADLINES: dict[str, StrOrPromise] = {
+    Reason.REWORK_LIMIT: _("The work kept being rejected"),
+    Reason.UNPROVEN: _("Nothing shows that the change works"),
+    Reason.GAVE_UP: _("A role said that it cannot be done"),
+    Reason.NO_CHANGE: _("The work changed nothing"),
+    Reason.INVALID_PLAN: _("No usable plan was made"),
+    Reason.ROLE_FAILED: _("A role reached no usable result"),
+    Reason.DEADLINE: _("A role ran out of time"),
+    Reason.MODEL_ERROR: _("The model could not be used"),
+    Reason.BUDGET: _("The budget is used up"),
+    Reason.NEEDS_PERSON: _("Nobody was there to approve it"),
+    Reason.SANDBOX_ERROR: _("Commands could not be run"),
+    Reason.UPSTREAM_CONFLICT: _("The project conflicts with its upstream"),
+    Reason.CRASHED: _("The worker kept stopping"),
+}
+
+
+@register.filter
+def headline(reason_code: str) -> StrOrPromise:
+    return _HEADLINES.get(reason_code, "")
 
 
 @register.filter
@@ -87,4 +111,4 @@ def duration(run: Run) -> str:
 
 @register.simple_tag
 def verified_sentence() -> str:
-    return str(_(VERIFIED))
+    return translated(VERIFIED)

@@ -4,9 +4,12 @@
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const on = (name, handler) => document.addEventListener(name, handler);
 
+// The page's language, as the browser's own region writes it.
+const { lang } = document.documentElement;
+const locale = navigator.language.startsWith(lang.slice(0, 2)) ? undefined : lang;
 const formats = {
-  date: new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" }),
-  clock: new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" }),
+  date: new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" }),
+  clock: new Intl.DateTimeFormat(locale, { timeStyle: "medium", hourCycle: "h23" }),
 };
 htmx.onLoad((root) => {
   for (const time of all("time[data-style]", root)) {

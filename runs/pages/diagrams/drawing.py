@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import ngettext, pgettext
 
 from projects.text import shorten
 from runs.models import Run, Task
@@ -71,7 +71,7 @@ def _start(run: Run, has_plan: bool) -> tuple[str, str, str]:
     if run.waiting_for == Run.WaitingFor.PLAN:
         return "attention", _("Plan"), _("To approve")
     if has_plan:
-        return "good", _("Plan"), _("Made")
+        return "good", _("Plan"), pgettext("of a plan", "Made")
     tone, label = state("paused" if run.waiting_for else "working")
     return tone, _("Plan"), str(label)
 
