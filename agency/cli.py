@@ -87,6 +87,7 @@ def _execute(name: str, arguments: list[str]) -> None:
         sys.exit(2)
     command = load_command_class(commands[name], name)
     gc.freeze()
+    gc.set_threshold(20_000)  # At the usual 700, a busy worker keeps walking its live runs.
     gc.enable()
 
     if commands[name] == "agency" or {"-h", "--help"} & set(arguments):

@@ -48,11 +48,20 @@ def insert(row: Row) -> Row:
 
 
 def update(row: Model, **changes: object) -> None:
-    """Set these fields, and store them. The row's key is its `id`."""
+    """Set these fields, and store them."""
     for name, value in changes.items():
         setattr(row, name, value)
     fields = tuple(field for field in _fields(type(row)) if field.name in changes)
     assert len(fields) == len(changes), "each change names a field"
+    _store(row, fields)
+
+
+def save(row: Model) -> None:
+    """Store every field of a row that exists."""
+    _store(row, [field for field in _fields(type(row)) if not field.primary_key])
+
+
+def _store(row: Model, fields: "Sequence[Field[Any, Any]]") -> None:
     settings = ", ".join(f'"{field.column}" = %s' for field in fields)
     sql = f"UPDATE {row._meta.db_table} SET {settings} WHERE id = %s"
     query(sql, *_values(row, fields, new=False), row.pk)

@@ -7,6 +7,7 @@ from functools import reduce
 from django.db.models import Case, IntegerField, Q, Value, When
 
 from projects.models import Memory
+from projects.statements import select
 from projects.text import shorten
 from runs.models import Envelope, Run
 
@@ -37,9 +38,9 @@ def remember(run: Run) -> None:
 
 
 def window(project_id: int, role: str) -> str:
-    latest = Memory.objects.filter(project_id=project_id, role=role).order_by("-id")
+    latest = f"project_id = %s AND role = %s ORDER BY id DESC LIMIT {WINDOW_RUNS}"
     lines: list[str] = []
-    for memory in latest[:WINDOW_RUNS]:
+    for memory in select(Memory, latest, project_id, role):
         if sum(map(len, lines)) + len(_line(memory)) > WINDOW_CHARACTERS:
             break
         lines.insert(0, _line(memory))

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Sequence
 
-from projects.models import Check
 from projects.text import clip, shorten
 from projects.workspace.diff import FileDiff, diff
 from runs.engine.dispatch import payload_for
 from runs.gate.facts import attachments_of, carried_over
+from runs.gate.standing import checks_of
 from runs.gate.testfiles import is_test
 from runs.models import Task
 from runs.protocol.endings import Rejected
@@ -113,8 +113,8 @@ def _facts(task: Task, plan: Sequence[Task], *more: str) -> str:
 
 
 def _checks(stretch: Stretch) -> str:
-    standing = Check.objects.filter(project_id=stretch.run.project_id).order_by("-updated_at")
-    latest = list(standing.values("command", "expect")[:STANDING_SHOWN])
+    standing = sorted(checks_of(stretch.run.project_id), key=lambda c: c.updated_at, reverse=True)
+    latest = [{"command": c.command, "expect": c.expect} for c in standing[:STANDING_SHOWN]]
     lines = [
         check["command"] + (f"  (expects {check['expect']!r})" if check["expect"] else "")
         for check in [*stretch.run.checks, *latest]

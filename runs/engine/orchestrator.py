@@ -7,6 +7,7 @@ run at any point and do only what is left.
 import asyncio
 
 from projects.models import Project
+from projects.statements import select
 from runs import lifecycle
 from runs.bridge import bridge
 from runs.engine import finish, planning, tasks
@@ -27,7 +28,7 @@ async def carry(stretch: Stretch) -> None:
         if run.continues_id and not await bridge(run.envelopes.exists):
             await follow_head(stretch)
         while run.status == Run.Status.RUNNING:
-            plan = await bridge(lambda: list(run.tasks.all()))
+            plan = await bridge(select, Task, "run_id = %s ORDER BY number", run.pk)
             if not plan:
                 await planning.make_plan(stretch)
             elif not run.plan_approved:

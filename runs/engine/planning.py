@@ -4,7 +4,7 @@ from projects.access import ENGINE
 from projects.events import record
 from projects.models import Project
 from projects.roles import Role
-from projects.statements import update
+from projects.statements import insert, update
 from runs import lifecycle
 from runs.engine.dispatch import Order, Place, dispatch, payload_for
 from runs.models import Run, Task
@@ -62,15 +62,14 @@ def _start_over(run: Run) -> None:
 
 def _save(project: Project, run: Run, plan: Plan, registry: tuple[Role, ...]) -> None:
     roles = intents(registry)
-    Task.objects.bulk_create(
-        Task(
+    for task in plan.tasks:
+        row = Task(
             run=run,
             number=task.id,
             depends_on=prerequisites(task, plan.tasks),
             produces=task.reviews is None and roles[task.intent].produces,
             **task.model_dump(include={"intent", "goal", "reviews", "refactor"}),
         )
-        for task in plan.tasks
-    )
+        insert(row)
     update(run, rules=plan.rules, plan_approved=not project.approve_plan)
     record(project, ENGINE, "run.planned", run.pk, tasks=len(plan.tasks))

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from projects.models import Rule
 from projects.roles import Role
+from projects.statements import select
 from projects.text import clip, storable
 from projects.workspace.store import FOLDER, Store
 from runs import memory
@@ -20,8 +21,8 @@ AGENTS_FILE_LIMIT = 12_000
 
 def build_prompt(stretch: Stretch, role: Role, payload: Payload, tree: str) -> Prompt:
     run, store = stretch.run, stretch.store
-    rules = Rule.objects.filter(project_id=run.project_id).order_by("id")
-    texts = dict.fromkeys([*rules.values_list("text", flat=True), *run.rules])
+    rules = select(Rule, "project_id = %s ORDER BY id", run.project_id)
+    texts = dict.fromkeys([*(rule.text for rule in rules), *run.rules])
     # From the head, not the draft: no role writes the rules of its own reviewer.
     agents_file = (store.read(run.base, "AGENTS.md") or b"").decode("utf-8-sig", "replace")
     system = {
@@ -33,8 +34,8 @@ def build_prompt(stretch: Stretch, role: Role, payload: Payload, tree: str) -> P
     unattended = " Nobody can answer questions: state your assumptions and go on."
     user = {
         "Today": f"{timezone.localdate():%A %Y-%m-%d}.{unattended if run.unattended else ''}",
-        "Your memory of earlier runs": memory.window(run.project_id, role.name),
         "Workspace": outline(store, tree),
+        "Your memory of earlier runs": memory.window(run.project_id, role.name),
         **payload.sections(role.max_payload_size),
     }
     return Prompt(system=f"{role.prompt}\n\n{_join(system)}".strip(), user=_join(user))

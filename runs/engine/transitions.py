@@ -6,8 +6,8 @@ from projects.access import ENGINE, Actor
 from projects.audit.rows import ActorType
 from projects.events import record
 from projects.models import Project
-from projects.statements import update
-from projects.text import clip, phrase, shorten, storable
+from projects.statements import save, update
+from projects.text import clip, shorten, storable
 from runs.lifecycle import fail
 from runs.models import Run, Task
 from runs.protocol.endings import Reason, Rejected
@@ -17,7 +17,7 @@ MAX_REWORKS = 3
 
 def begin(project: Project, run: Run, task: Task) -> None:
     task.status, task.base, task.draft = Task.Status.WORKING, run.merged, run.merged
-    task.save()
+    save(task)
     record(project, ENGINE, "task.started", run.pk, task=task.number, goal=shorten(task.goal, 200))
 
 
@@ -27,7 +27,7 @@ def accept(project: Project, run: Run, task: Task, reviews: list[Task], merged: 
     update(run, merged=merged)
     for each in (task, *reviews):
         each.status, each.accepted_at = Task.Status.ACCEPTED, timezone.now()
-        each.save()
+        save(each)
     record(project, ENGINE, "task.accepted", run.pk, task=task.number)
 
 
@@ -42,20 +42,16 @@ def send_back(
     task.status, task.accepted_at = Task.Status.WORKING, None
     task.sender, task.findings = rejection.by, storable(clip(rejection.findings, 12_000))
     if counted and task.reworks == MAX_REWORKS:
-        task.save()
+        save(task)
         reason = f"Task {task.number} was still rejected after {MAX_REWORKS} reworks."
         if rejection.code == Reason.NO_CHANGE:
             reason = f"Task {task.number} changed no file."
-        fail(
-            project,
-            run,
-            rejection.code,
-            phrase(f"{reason} Last findings:\n{clip(task.findings, 2000)}"),
-        )
+        reason = f"{reason} Last findings:\n{clip(task.findings, 2000)}"
+        fail(project, run, rejection.code, reason)
         return
     task.attempt += 1
     task.reworks += counted
-    task.save()
+    save(task)
     about = {"task": task.number, "rework": task.reworks if counted else 0}
     is_role = run.envelopes.filter(role=rejection.by).exists()
     by = Actor(rejection.by, "engine", acts_as=ActorType.ROLE if is_role else ActorType.SYSTEM)

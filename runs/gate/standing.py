@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from projects.events import record
 from projects.models import Check, Project
+from projects.statements import select
 from runs.gate.runner import GATE, Command
 from runs.models import Run, Task
 from runs.protocol.proof import Proof, in_turn
@@ -15,10 +16,14 @@ def binding(standing: Sequence[Check], retired: Collection[str]) -> list[Command
     return [Command(check.command, check.expect, check.seconds) for check in kept]
 
 
+def checks_of(project_id: int) -> list[Check]:
+    return select(Check, "project_id = %s ORDER BY id", project_id)
+
+
 def proof_before(run: Run, task: Task) -> Proof:
     """The proof of the accepted tasks whose work is in this task's base."""
-    others = run.tasks.filter(produces=True, status=Task.Status.ACCEPTED).exclude(pk=task.pk)
-    accepted = list(others.order_by("accepted_at"))
+    others = "run_id = %s AND id <> %s AND produces AND status = 'accepted' ORDER BY accepted_at"
+    accepted = select(Task, others, run.pk, task.pk)
     while accepted and accepted[-1].draft != task.base:
         accepted.pop()
     return in_turn([Proof(**each.proof) for each in accepted])
@@ -39,7 +44,7 @@ def after_run(standing: Sequence[Check], proof: Proof) -> list[Command]:
 
 
 def keep_checks(project: Project, run: Run, proof: Proof) -> None:
-    standing = {check.command: check for check in project.checks.all()}
+    standing = {check.command: check for check in checks_of(project.pk)}
     kept = {check.command: check for check in after_run(list(standing.values()), proof)}
     for command in sorted(standing.keys() - kept.keys()):
         standing[command].delete()

@@ -87,10 +87,11 @@ class Connection:
         clock, lines = asyncio.get_running_loop().time, _Lines(talk)
         end = clock() + settings.AGENCY_CALL_SECONDS
         timer = asyncio.timeout_at(min(end, clock() + settings.AGENCY_FIRST_TOKEN_SECONDS))
+        body = json.dumps(talk.body(), ensure_ascii=False, separators=(",", ":")).encode()
         try:
             async with timer:
                 response: Any = await self._client.post(
-                    talk.path, cast_to=httpx2.Response, body=talk.body(), stream=True
+                    talk.path, cast_to=httpx2.Response, content=body, stream=True
                 )
                 async with aclosing(response):
                     async for data in response.aiter_bytes():

@@ -16,6 +16,7 @@ from django.utils import timezone
 
 from projects.access import ENGINE, locked
 from projects.events import record
+from projects.statements import query
 from runs.models import WebhookDelivery
 from runs.operations.webhooks import host_of
 
@@ -34,6 +35,8 @@ class Outcome:
 
 def claim(busy: Collection[int], most: int) -> list[WebhookDelivery]:
     """The oldest due delivery of each webhook that is not `busy`."""
+    if not query("SELECT 1 FROM runs_webhookdelivery WHERE due_at <= now() LIMIT 1"):
+        return []  # As it nearly always is, and this is asked twice a second.
     due = WebhookDelivery.objects.filter(due_at__lte=Now(), webhook__active=True)
     firsts = due.exclude(webhook__in=busy).order_by("webhook", "id").distinct("webhook")
     # Longest overdue first, or the newest webhooks would never get their turn.

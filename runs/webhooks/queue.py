@@ -4,6 +4,7 @@ from datetime import timedelta
 from django.conf import settings
 
 from projects.models import Project
+from projects.statements import select
 from runs.models import Run, Webhook, WebhookDelivery
 
 KEPT = timedelta(days=30)
@@ -12,7 +13,8 @@ _TEXTS = ("waiting_for", "question", "assurance", "reason_code", "reason", "repl
 
 def announce(project: Project, run: Run, kind: Webhook.Kind) -> None:
     """Queue the run's latest event of this kind, in the transaction that recorded it."""
-    webhooks = list(project.webhooks.filter(active=True, events__contains=[kind]))
+    active = select(Webhook, "project_id = %s AND active", project.pk)
+    webhooks = [webhook for webhook in active if kind in webhook.events]
     if not webhooks:
         return
     event = project.events.filter(run_id=run.pk, kind=kind).latest("number")
