@@ -52,7 +52,7 @@ class Trial:
         cost = Cost(*(now - then for now, then in zip(self._meter(), before, strict=True)))
         calls = len(self.stub.bodies) - calls
         if (passed, calls) != (len(projects), len(projects) * self.stub.workload.calls):
-            raise SystemExit(f"{passed} of {len(projects)} requests passed, in {calls} calls.")
+            raise SystemExit(f"Off script: {passed} of {len(projects)} passed, in {calls} calls.")
         return cost
 
     def stored(self) -> int:

@@ -41,7 +41,8 @@ class Stub:
             prompt = json.dumps(parts, sort_keys=True, separators=(",", ":"))
             place = bisect.bisect(earlier, prompt)
             neighbours = earlier[max(0, place - 1) : place + 1]
-            cached = max((len(os.path.commonprefix([prompt, n])) for n in neighbours), default=0)  # noqa: RUF071
+            shared = (os.path.commonprefix([prompt, n]) for n in neighbours)  # noqa: RUF071
+            cached = max(map(len, shared), default=0)
             earlier.insert(place, prompt)
             sizes.append((len(prompt), len(prompt) - cached))
         return Prompts(*map(sum, zip(*sizes[calls], strict=True)))

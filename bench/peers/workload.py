@@ -73,14 +73,15 @@ def _source() -> str:
 
 
 def _program(seed: int) -> str:
-    """Each function changes with each request, so the gate breaks each to test the checks."""
+    """Each request widens every function, so earlier tests pass and the gate breaks each anew."""
     return "\n\n".join(
-        f"def f{n}(x):\n    note = '''{filler(1310, seed * FUNCTIONS + n)}'''\n    return x + {n}\n"
+        f"def f{n}(x):\n    note = '''{filler(1305, seed * FUNCTIONS + n)}'''\n"
+        f"    return min(x, {seed + CALLS // 2}) + {n}\n"
         for n in range(FUNCTIONS)
     )
 
 
 def _tests(seed: int) -> str:
-    asserts = "".join(f"assert app.f{n}(5) == {5 + n}\n" for n in range(FUNCTIONS))
+    asserts = "".join(f"assert app.f{n}({seed}) == {seed + n}\n" for n in range(FUNCTIONS))
     text = f"TEXT = '''{filler(1920, seed)}'''"
     return f"import app\n\n{text}\n{asserts}print(TEXT[:{OUTPUT_BYTES}])\n"
