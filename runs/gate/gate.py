@@ -167,9 +167,9 @@ class Gate:
 
 
 async def open_gate(stretch: Stretch, task: Task) -> Gate:
-    checks = project_models.Check.objects.filter(project_id=stretch.run.project_id).order_by("id")
+    checks = await bridge(standing.checks_of, stretch.run.project_id)
     earlier = await bridge(standing.proof_before, stretch.run, task)
-    return Gate(Runner(stretch, task), task, await bridge(lambda: list(checks)), earlier)
+    return Gate(Runner(stretch, task), task, checks, earlier)
 
 
 def _commands(checks: Sequence[Check]) -> list[Command]:

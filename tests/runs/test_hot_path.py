@@ -1,0 +1,68 @@
+"""The short cuts that each step of a run takes give what the long way would."""
+
+import asyncio
+from contextlib import suppress
+from decimal import Decimal
+
+from django.db import connection
+from django.forms import model_to_dict
+
+from projects.access import ENGINE, TERMINAL
+from projects.events import record
+from projects.listener import listen, watching
+from projects.models import Check, Project
+from projects.operations.projects import create_project
+from projects.statements import insert, query, save, select, update
+from runs.bridge import bridge
+
+
+def test_prepared_statements_agree_with_the_orm(db):
+    project = create_project(TERMINAL, "Prepared")
+    for number in range(4):  # Postgres is asked to prepare a statement once it has been repeated.
+        text = f"'{number}'; %s \\ 谢 $1"
+        check = insert(Check(project=project, command=text, by_person=True))
+        check.seconds = number or None
+        save(check)
+        update(project, name=text, budget_amount=Decimal("0.000001"))
+        for row in (check, project):
+            [found], stored = select(type(row), "id = %s", row.pk), type(row).objects.get(pk=row.pk)
+            assert model_to_dict(found) == model_to_dict(stored)
+        assert (Check.objects.get(command=text).seconds, stored.name) == (number or None, text)
+    assert select(Project, "id = %s", project.pk)[0].created_at == project.created_at
+
+
+def test_the_bridge_replaces_connections_that_the_server_has_ended(db):
+    async def backends():
+        found = await asyncio.gather(
+            *(bridge(query, "SELECT pg_backend_pid() FROM pg_sleep(0.02)") for _ in range(8))
+        )
+        return {pid for [(pid,)] in found}
+
+    ended = asyncio.run(backends())
+    with connection.cursor() as cursor:
+        for pid in ended:
+            cursor.execute("SELECT pg_terminate_backend(%s, 10000)", [pid])
+    assert not ended & asyncio.run(backends())
+
+
+def test_a_watcher_can_sleep_through_a_runs_steps(db):
+    project = create_project(TERMINAL, "Watched")
+    acts = [(ENGINE, "tool.used"), (ENGINE, "run.waiting"), (ENGINE, "run.ended")]
+
+    async def woken():
+        listening, seen = asyncio.create_task(listen()), []
+        with watching(project.pk) as every, watching(project.pk, steps=False) as few:
+            every.clear()
+            await every.wait()  # The listener wakes everyone once it is connected.
+            for actor, kind in [*acts, (TERMINAL, "member.removed")]:
+                every.clear()
+                few.clear()
+                await bridge(record, project, actor, kind)
+                await every.wait()
+                seen.append(few.is_set())
+        listening.cancel()
+        with suppress(asyncio.CancelledError):
+            await listening
+        return seen
+
+    assert asyncio.run(asyncio.wait_for(woken(), 30)) == [False, True, True, True]
