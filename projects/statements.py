@@ -18,7 +18,7 @@ Row = TypeVar("Row", bound=Model)
 
 def query(sql: str, *values: object) -> list[Any]:
     """Django's own cursor puts the values into the text, which rules preparing out."""
-    database = connections[DEFAULT_DB_ALIAS]
+    database: Any = connections[DEFAULT_DB_ALIAS]
     database.ensure_connection()
     with database.wrap_database_errors, psycopg.Cursor(database.connection) as cursor:
         cursor.format = Format.BINARY  # Django leaves JSON unparsed in the other.
