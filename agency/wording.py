@@ -35,7 +35,7 @@ SPEAKERS = (
     "runs/protocol/proof.py",
 )
 # But for these, which are prompts and commit messages.
-_UNSHOWN = re.compile("the doctor|tool `ready`|you are ready|Adopt the draft of|Not accepted by")
+_UNSHOWN = re.compile("the doctor|`ready`|are ready|Adopt the draft of|Not accepted by|^Restore")
 # Stored values that pages show as words: who acted and by which door, states, limits and nouns.
 VALUES = (
     *("person", "token", "operator", "stranger", "role", "system"),
@@ -46,7 +46,8 @@ VALUES = (
     *("time", "disk", "archive", "upload", "fork", "push", "upstream"),
     *("check", "member", "link", "variable", "endpoint", "webhook", "model", "schema"),
     *("input price", "output price", "cached price", "window", "output limit"),
-    *("number of calls in flight", "processes"),
+    *("number of calls in flight", "processes", "built-in", "site", "project"),
+    *("Passed.", "Failed.", "Gave up."),
 )
 _WRAPPERS = {"_", "gettext", "gettext_lazy", "gettext_noop", "ngettext", "pgettext"}
 # In any file, the argument at this place is shown too.

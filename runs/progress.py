@@ -119,7 +119,7 @@ _CLOSED = {
     "verdict": "judged: {said}",
 }
 # The parts of an event that the product wrote. What people and models wrote is never translated.
-_OWN_WORDS = ("level", "what", "way", "status", "budget", "warning", "error", "reason")
+_OWN_WORDS = ("level", "what", "way", "status", "budget", "address", "warning", "error", "reason")
 
 
 @dataclass(frozen=True)
@@ -145,9 +145,12 @@ def _words(kind: str, data: dict[str, Any]) -> tuple[Tone, str]:
             return "detail", _(_TOLD[data["cause"]])
         case "envelope.closed":
             said = data["handoff"].removeprefix("Conclusions: ")
-            if closed := _CLOSED.get(data["closed_with"]):
+            closed = _CLOSED.get(data["closed_with"])
+            if not closed or data["closed_with"] == "verdict":  # These open with our own words.
+                said = translated(said)
+            if closed:
                 return "step", _(closed).format(said=said)
-            return "bad", _("stopped: {said}").format(said=translated(said))
+            return "bad", _("stopped: {said}").format(said=said)
         case "task.returned" if data["rework"]:
             return "bad", _("returned task {task} (rework {rework}): {findings}").format(**data)
         case "task.returned":

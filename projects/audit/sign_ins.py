@@ -8,7 +8,7 @@ from projects.access import Actor
 from projects.audit.rows import ActorType
 from projects.events import record_site
 from projects.models import User
-from projects.text import storable
+from projects.text import phrase, storable
 
 STRANGER = Actor("stranger", "page", acts_as=ActorType.STRANGER)
 
@@ -32,4 +32,4 @@ def refused(request: HttpRequest | None, credentials: dict[str, Any], **signal: 
 
 def _address(request: HttpRequest | None) -> str:
     address = request.META.get("REMOTE_ADDR", "") if request else ""
-    return storable(address)[:100] or "an unknown address"
+    return storable(address)[:100] or phrase("an unknown address")

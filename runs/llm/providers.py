@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlsplit
 
+from projects.text import phrase
+
 
 @dataclass(frozen=True)
 class Provider:
@@ -103,7 +105,7 @@ _ROWS = (
         window_path="/props",
         raise_window="Restart llama-server with a larger --ctx-size.",
     ),
-    Provider("other", "Another OpenAI-compatible server", needs_key=False),
+    Provider("other", phrase("Another OpenAI-compatible server"), needs_key=False),
 )
 PROVIDERS = {provider.key: provider for provider in _ROWS}
 

@@ -3,8 +3,8 @@ from functools import cache
 from zoneinfo import available_timezones
 
 from cronsim import CronSim
+from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from projects.errors import Refusal
 from projects.pages.base import Context, ProjectPage
@@ -56,7 +56,8 @@ def _in_words(schedule: Schedule) -> str:
     minute, hour, days = schedule.cron.split(" ", 2)
     if days in DAYS and minute.isdecimal() and hour.isdecimal():
         return _("%(days)s at %(time)s") % {"days": DAYS[days], "time": f"{hour:0>2}:{minute:0>2}"}
-    return CronSim(schedule.cron, schedule.next_due).explain()
+    english = CronSim(schedule.cron, schedule.next_due).explain()
+    return english if get_language() == "en" else schedule.cron
 
 
 @cache
