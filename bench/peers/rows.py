@@ -107,7 +107,7 @@ def crowd(trial: Trial) -> Figures:
 
 
 def growth(trial: Trial) -> Figures:
-    trial.begin(Workload())
+    trial.begin(Workload(code=False))
     project, sizes = trial.projects(1), [trial.stored()]
     for _ in range(2):
         for _ in range(LONG_HISTORY // 2):
