@@ -131,6 +131,7 @@ OPEN = {
     "api/v1/docs/": 200,
     "sign-in/": 200,
     "sign-out/": 405,
+    "language/": 302,
     "setup/<str:code>/": 404,
     "join/<str:code>/": 404,
     "reset/<str:code>/": 404,
