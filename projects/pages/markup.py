@@ -31,6 +31,8 @@ _CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS - {"img"},
     url_schemes={"http", "https", "mailto"},
     link_rel="nofollow noopener noreferrer",
+    # They may scroll, so the keyboard must reach them.
+    set_tag_attribute_values={tag: {"tabindex": "0"} for tag in ("pre", "table")},
 )
 
 
