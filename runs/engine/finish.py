@@ -82,8 +82,8 @@ def _needs_approval(project: Project, proof: Proof) -> bool:
 
 def _deliver(project: Project, run: Run, proof: Proof) -> None:
     subject = shorten(run.request or run.reply, 72)
-    asked = f"{clip(run.request.strip(), 2000)}\n\n" if len(run.request.strip()) > 72 else ""
-    message = f"{subject}\n\n{asked}{run.reply}\n\nRun: {run.number}\nAssurance: {proof.assurance}"
+    whole = f"{clip(run.request.strip(), 2000)}\n\n" if len(run.request.strip()) > 72 else ""
+    message = f"{subject}\n\n{whole}{run.reply}\n\nRun: {run.number}\nAssurance: {proof.assurance}"
     asked = project.events.filter(run_id=run.pk, kind="run.requested").earliest("number")
     author = Actor(run.author, "engine", token=asked.token, acts_as=ActorType(asked.actor_type))
     move_head(project, author, run.merged, message, run.pk)
