@@ -16,7 +16,7 @@ from hypothesis import settings
 
 from tests.support.model import ScriptedModel
 from tests.support.replies import delivers, passes
-from tests.support.site import Project, Site, environment
+from tests.support.site import Project, Site, Things, environment
 from tests.support.web import LocalWeb
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -144,3 +144,46 @@ def web(site):
         yield local
     set_allowed_hosts(TERMINAL, [])
     set_search(TERMINAL, "")
+
+
+@pytest.fixture
+def furnished(project, deliver):
+    """Gives the project one of each thing, and returns a function from a route to an address."""
+    from projects.models import Project as ProjectRow
+    from projects.secrets import seal
+    from runs.models import Endpoint, Webhook
+    from runs.webhooks.signing import new_secret
+
+    row = ProjectRow.objects.get(slug=project.slug)
+    with LocalWeb() as local:  # It is not an allowed host, so nothing is sent to it.
+        webhook = row.webhooks.create(
+            url=local.url(), events=Webhook.Kind.values, sealed_secret=seal(new_secret())
+        )
+        project.put({"a.txt": "a"})
+        check = project.add("checks", command="true")
+        run = deliver({"notes.md": "Hi"})
+        yearly = {"request": "Again.", "cron": "0 8 29 2 *", "time_zone": "UTC"}
+        # By the part of an address that comes before the value.
+        yield Things(
+            projects=project.slug,
+            git=project.slug,
+            runs=run["id"],
+            files="a.txt",
+            edit="a.txt",
+            revisions=run["revision"],
+            history=run["revision"],
+            roles="coder",
+            checks=check["id"],
+            rules=project.add("rules", text="Be brief.")["id"],
+            schedules=project.add("schedules", **yearly)["id"],
+            invitations=project.add("invitations", level="viewer")["id"],
+            memories=row.memories.first().pk,
+            sources=row.sources.create(kind="page", address=local.url(), text="News.").pk,
+            webhooks=webhook.pk,
+            deliveries=webhook.deliveries.first().pk,
+            envelopes=project.list("envelopes", run)[0]["id"],
+            evidence=project.list("evidence", run)[0]["id"],
+            endpoints=Endpoint.objects.get(is_default=True).pk,
+        )
+        row.webhooks.all().delete()
+        row.schedules.all().delete()

@@ -137,6 +137,13 @@ class Project:
         return items
 
 
+class Things(dict):
+    def address(self, route, **instead):
+        """Fills in a route of Django's or of the schema's. What it has nothing for becomes 0."""
+        values = self | instead
+        return re.sub(r"(\w+)/[<{].*?[>}]", lambda m: f"{m[1]}/{values.get(m[1], 0)}", route)
+
+
 def ok(response):
     assert response.is_success, f"{response.status_code} {response.text}"
     return response
