@@ -49,7 +49,10 @@ class Checkout:
 
         @cache
         def hidden(folder: str) -> bool:
-            return any(ignored(each, folder=True) for each in parents(folder))
+            path = folder.removesuffix("/")
+            return bool(path) and (
+                hidden(path[: path.rfind("/") + 1]) or ignored(path, folder=True)
+            )
 
         def counts(path: str) -> bool:
             folder = path[: path.rfind("/") + 1]

@@ -147,11 +147,11 @@ def test_each_way_in_is_held_to_the_totals(db, monkeypatch):
 
 def test_a_large_change_is_read_only_as_far_as_it_is_shown(store, monkeypatch):
     tree = store.apply(EMPTY_TREE, {f"{n:04}": Content(b"line %d" % n) for n in range(1200)})
-    loads, load = [], store.load
-    monkeypatch.setattr(store, "load", lambda shas: loads.append(1) or load(shas))
+    loaded, load = {}, store.load
+    monkeypatch.setattr(store, "load", lambda shas: loaded.update(found := load(shas)) or found)
     changes = shown_changes(store, EMPTY_TREE, tree)
     page = render_to_string("projects/changes.html", {"changes": changes})
-    assert len(loads) == 100
+    assert len(loaded) == 100
     assert "line 99" in page and "line 100" not in page and page.count("Open a file below") == 1
     assert "?path=0100" in page and "200 more files changed" in page
     assert "line 1199" in shown_changes(store, EMPTY_TREE, tree, "1199")[0].rows
