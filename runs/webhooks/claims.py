@@ -35,7 +35,9 @@ class Outcome:
 
 def claim(busy: Collection[int], most: int) -> list[WebhookDelivery]:
     """The oldest due delivery of each webhook that is not `busy`."""
-    if not query("SELECT 1 FROM runs_webhookdelivery WHERE due_at <= now() LIMIT 1"):
+    if not query(
+        "SELECT 1 FROM runs_webhookdelivery WHERE due_at <= statement_timestamp() LIMIT 1"
+    ):
         return []  # As it nearly always is, and this is asked twice a second.
     due = WebhookDelivery.objects.filter(due_at__lte=Now(), webhook__active=True)
     firsts = due.exclude(webhook__in=busy).order_by("webhook", "id").distinct("webhook")
