@@ -37,7 +37,7 @@ def test_list_add_test_use_and_delete(site, admin, other, add, project, model):
     other.pages["/v1/models"] = MODELS
     listed = ok(admin.post("endpoints/models/", json={"base_url": other.url, "key": KEY}))
     assert listed.json() == {"models": ["first", "second"]}
-    endpoint = add(name="mine", provider="vllm", input_price=1, output_price=2)
+    endpoint = add(name="ours", provider="vllm", input_price=1, output_price=2)
     assert (endpoint["kind"], endpoint["is_default"], endpoint["has_key"]) == (None, False, True)
     tested = ok(admin.post(f"endpoints/{endpoint['id']}/test/")).json()["endpoint"]
     assert (tested["kind"], tested["window"]) == ("chat", 32_000)
@@ -58,7 +58,7 @@ def test_list_add_test_use_and_delete(site, admin, other, add, project, model):
     assert admin.get(f"endpoints/{endpoint['id']}/").status_code == 404
     assert not Endpoint.objects.get(pk=endpoint["id"]).sealed_key
     assert project.wait(run)["bill"] == run["bill"]
-    assert project.list("calls", run)[0]["endpoint"] == "mine"
+    assert project.list("calls", run)[0]["endpoint"] == "ours"
     trail = SiteEvent.objects.filter(data__endpoint=endpoint["id"]).order_by("id")
     assert [(event.kind, event.actor, event.door) for event in trail] == [
         (f"endpoint.{act}", admin.username, "api")
