@@ -87,7 +87,9 @@ def _execute(name: str, arguments: list[str]) -> None:
         sys.exit(2)
     command = load_command_class(commands[name], name)
     gc.freeze()
-    gc.set_threshold(20_000)  # At the usual 700, a busy worker keeps walking its live runs.
+    # At the usual 700, a busy worker keeps walking its live runs. The older generations count
+    # these rare collections, so at their usual 10 they would keep garbage for thousands of runs.
+    gc.set_threshold(20_000, 1, 1)
     gc.enable()
 
     if commands[name] == "agency" or {"-h", "--help"} & set(arguments):
