@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from statistics import linear_regression
 from uuid import uuid4
 
 import psutil
@@ -11,7 +12,7 @@ from bench.support.stage import Stage, print_machine, print_table, staged
 from bench.support.work import answer
 
 PROJECTS, EACH = 25, 2
-FLAT = 0.05  # Over 2,000 runs that is 3 kB each, which is less than one run's prompts.
+FLAT = 2000  # Bytes for each run, over the second half. One kept prompt would be more.
 
 
 def batch(stage: Stage) -> None:
@@ -43,10 +44,11 @@ def main() -> None:
     shown = [*samples[: -1 : max(1, len(samples) // 8)], samples[-1]]
     rows = ([runs, f"{memory / 1e6:.1f}", *rest] for runs, memory, *rest in shown)
     print_table(["Runs", "RSS (MB)", "Open files", "Threads"], *rows)
-    growth = samples[-1][1] / samples[0][1] - 1
-    print(f"Growth since the first sample: {growth:.1%}")
+    late = samples[len(samples) // 2 :]
+    slope = linear_regression([sample[0] for sample in late], [sample[1] for sample in late]).slope
+    print(f"Growth over the second half: {slope:,.0f} bytes a run")
     print_machine()
-    sys.exit(growth > FLAT)
+    sys.exit(slope > FLAT)
 
 
 if __name__ == "__main__":
