@@ -1,5 +1,7 @@
 """Who may use each route. `test_every_route` fails on any that is not listed here."""
 
+from django.urls import get_resolver
+
 _OPERATIONS = {
     "any token": "get_me list_projects",
     "own account": """
@@ -151,3 +153,11 @@ PAGE_SOCKETS = {
     "<path:anything>": "nobody",
     "": "nobody",
 }
+
+
+def all_routes(patterns=None, start=""):
+    for each in patterns or get_resolver().url_patterns:
+        if hasattr(each, "url_patterns"):
+            yield from all_routes(each.url_patterns, start + str(each.pattern))
+        else:
+            yield start + str(each.pattern), getattr(each.callback, "view_class", None)

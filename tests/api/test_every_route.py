@@ -9,7 +9,6 @@ from contextlib import ExitStack
 from itertools import chain
 
 import httpx2
-from django.urls import get_resolver
 from websockets.exceptions import InvalidStatus
 
 from agency.asgi import sockets
@@ -58,14 +57,6 @@ def refusal(who, need):
     return 404 if need in ("viewer", "editor", "owner") and who not in MEMBERS else 403
 
 
-def all_routes(patterns=None, start=""):
-    for each in patterns or get_resolver().url_patterns:
-        if hasattr(each, "url_patterns"):
-            yield from all_routes(each.url_patterns, start + str(each.pattern))
-        else:
-            yield start + str(each.pattern), getattr(each.callback, "view_class", None)
-
-
 def operations(schema):
     for path, methods in schema["paths"].items():
         for method, described in methods.items():
@@ -78,7 +69,7 @@ def forms_of(route):
 
 def check_all_are_known(schema):
     assert {name for name, _, _ in operations(schema)} == set(routes.API)
-    views = dict(all_routes())
+    views = dict(routes.all_routes())
     described = {path[1:] for path in schema["paths"]}
     rest = {route for route in views if re.sub(r"<\w+:(\w+)>", r"{\1}", route) not in described}
     assert rest == {*routes.PAGES, *routes.OPEN, routes.GIT_ROUTE}
