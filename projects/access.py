@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from projects.audit.rows import ActorType
 from projects.errors import Conflict, Forbidden, NotFound
 from projects.models import Member, Project, Token, User
-from projects.statements import select
+from projects.prepared import prepared
 from projects.text import phrase
 
 Level = Member.Level
@@ -55,38 +55,55 @@ def recheck(actor: Actor) -> Actor:
     """
     if actor.user is None:
         return actor
-    users = User.objects.filter(pk=actor.user.pk, is_active=True)
-    if actor.grant:
-        users = users.filter(tokens=actor.grant.pk)
-    if (actor.grant and actor.grant.expired) or (user := users.first()) is None:
+    users = _active(actor.grant and actor.grant.pk, user=actor.user.pk)
+    if (actor.grant and actor.grant.expired) or not users:
         raise Forbidden("Your access has ended.")
-    return replace(actor, user=user)
+    return replace(actor, user=users[0])
+
+
+class Reach(NamedTuple):
+    """All that decides which projects an actor has at a level."""
+
+    level: Level
+    user_id: int | None = None
+    administrator: bool = False
+    only_project: int | None = None
+    read_only: bool = False
+
+    @classmethod
+    def of(cls, actor: Actor, level: Level = Level.VIEWER) -> "Reach":
+        if actor.user is None:
+            return cls(level)
+        limits = (actor.grant.project_id, actor.grant.read_only) if actor.grant else (None, False)
+        return cls(level, actor.user.pk, actor.user.is_superuser, *limits)
+
+    def projects(self) -> QuerySet[Project]:
+        if self.user_id is None:
+            return Project.objects.all()
+        if self.read_only and self.level > Level.VIEWER:
+            return Project.objects.none()
+        memberships = Member.objects.filter(user=self.user_id, level__gte=self.level)
+        allowed = Q(pk__in=memberships.values("project"))
+        if self.administrator:
+            allowed |= Q(for_administrators=True)
+        if self.only_project:
+            allowed &= Q(pk=self.only_project)
+        return Project.objects.filter(allowed)
 
 
 def visible_projects(actor: Actor, level: Level = Level.VIEWER) -> QuerySet[Project]:
-    if actor.user is None:
-        return Project.objects.all()
-    memberships = Member.objects.filter(user=actor.user, level__gte=level)
-    allowed = Q(pk__in=memberships.values("project"))
-    if actor.user.is_superuser:
-        allowed |= Q(for_administrators=True)
-    if actor.grant and actor.grant.project_id:
-        allowed &= Q(pk=actor.grant.project_id)
-    if actor.grant and actor.grant.read_only and level > Level.VIEWER:
-        return Project.objects.none()
-    return Project.objects.filter(allowed)
+    return Reach.of(actor, level).projects()
 
 
 def get_project(actor: Actor, slug: str) -> Project:
     """An outsider gets the same answer as for a project that does not exist."""
-    project = None if "\0" in slug else visible_projects(actor).filter(slug=slug).first()
-    if project is None:
+    if "\0" in slug or not (found := _by_slug(Reach.of(actor), slug=slug)):
         raise NotFound("There is no such project.")
-    return project
+    return found[0]
 
 
 def has_level(actor: Actor, project: Project, level: Level) -> bool:
-    return actor.user is None or visible_projects(actor, level).filter(pk=project.pk).exists()
+    return actor.user is None or bool(_within(Reach.of(actor, level), project=project.pk))
 
 
 def may(actor: Actor, project: Project, level: Level) -> bool:
@@ -144,7 +161,7 @@ def require_administrator(actor: Actor) -> None:
 def locked(project_id: int) -> Iterator[Project]:
     """The transaction that every write happens in. It yields the project as it is now."""
     with transaction.atomic():
-        if not (found := select(Project, "id = %s FOR NO KEY UPDATE", project_id)):
+        if not (found := _lock(project=project_id)):
             raise NotFound("There is no such project.")
         yield found[0]
 
@@ -155,3 +172,24 @@ def changing(actor: Actor, project: Project, level: Level = Level.EDITOR) -> Ite
     with locked(project.pk) as current:
         require(actor, current, level)
         yield current
+
+
+@prepared
+def _active(token: int | None, *, user: int) -> QuerySet[User]:
+    users = User.objects.filter(pk=user, is_active=True)
+    return users.filter(tokens=token) if token else users
+
+
+@prepared
+def _by_slug(reach: Reach, *, slug: str) -> QuerySet[Project]:
+    return reach.projects().filter(slug=slug)
+
+
+@prepared
+def _within(reach: Reach, *, project: int) -> QuerySet[Project, tuple[int]]:
+    return reach.projects().filter(pk=project).values_list("pk")
+
+
+@prepared
+def _lock(*, project: int) -> QuerySet[Project]:
+    return Project.objects.filter(pk=project).select_for_update(no_key=True)

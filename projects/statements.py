@@ -1,4 +1,4 @@
-"""Prepared statements, for what every step of a run does.
+"""Prepared statements, for the writes that every step of a run makes.
 
 Django builds a query's text, and Postgres plans it, anew each time, which costs several times as
 much as running it. Everything that is not this frequent uses the ORM.
@@ -27,13 +27,6 @@ def query(sql: str, *values: object) -> list[Any]:
         return cursor.fetchall() if cursor.rownumber is not None else []
 
 
-def select(model: type[Row], where: str, *values: object) -> list[Row]:
-    """Whole rows. `where` is the rest of the statement, and holds nothing from outside."""
-    fields, table = _fields(model), model._meta.db_table
-    rows = query(f"SELECT {_columns(fields)} FROM {table} WHERE {where}", *values)
-    return [model.from_db(DEFAULT_DB_ALIAS, [f.attname for f in fields], row) for row in rows]
-
-
 def insert(row: Row) -> Row:
     serial = row._meta.auto_field
     fields = tuple(field for field in _fields(type(row)) if field is not serial)
@@ -51,9 +44,7 @@ def update(row: Model, **changes: object) -> None:
     """Set these fields, and store them."""
     for name, value in changes.items():
         setattr(row, name, value)
-    fields = tuple(field for field in _fields(type(row)) if field.name in changes)
-    assert len(fields) == len(changes), "each change names a field"
-    _store(row, fields)
+    _store(row, _fields(type(row), *changes))
 
 
 def save(row: Model) -> None:
@@ -68,8 +59,10 @@ def _store(row: Model, fields: "Sequence[Field[Any, Any]]") -> None:
 
 
 @cache
-def _fields(model: type[Model]) -> "tuple[Field[Any, Any], ...]":
-    return tuple(field for field in model._meta.fields if field.concrete)
+def _fields(model: type[Model], *names: str) -> "tuple[Field[Any, Any], ...]":
+    """Those named, or else all."""
+    fields: Any = map(model._meta.get_field, names) if names else model._meta.fields
+    return tuple(field for field in fields if field.concrete)
 
 
 def _columns(fields: "Sequence[Field[Any, Any]]") -> str:

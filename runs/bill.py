@@ -14,11 +14,13 @@ from django.db.models.functions import Trunc
 from projects.budget import TOKENS, Budget
 from projects.errors import Refusal
 from projects.models import Project
+from projects.prepared import prepared
 from projects.text import phrase
 from runs.models import Entry
 from runs.prices import MILLION
 
 PERIODS = ("day", "week", "month")
+Totals = tuple[Any, ...]  # A key, a role, and the figures of `_TOTALS`.
 
 _UNPRICED = Q(cost=None)
 _TOTALS = {
@@ -135,11 +137,12 @@ def calls_of(run_id: UUID) -> QuerySet[Entry]:
 
 def bills(run_ids: Iterable[UUID]) -> defaultdict[UUID, Bill]:
     """One query, however many runs."""
-    return _grouped(model_calls().filter(envelope__run__in=list(run_ids)), F("envelope__run"))
+    calls = model_calls().filter(envelope__run__in=list(run_ids))
+    return _grouped(_totals(calls, F("envelope__run")))
 
 
 def bill_of(run_id: UUID) -> Bill:
-    return bills([run_id])[run_id]
+    return _grouped(_totals_of(run=run_id))[run_id]
 
 
 def usage_of(project: Project, by: str) -> tuple[Bill, list[Period]]:
@@ -147,7 +150,7 @@ def usage_of(project: Project, by: str) -> tuple[Bill, list[Period]]:
     if by not in PERIODS:
         raise Refusal(f"`by` is one of: {', '.join(PERIODS)}.")
     calls = model_calls().filter(envelope__run__project=project)
-    periods = _grouped(calls, Trunc("created_at", by))
+    periods = _grouped(_totals(calls, Trunc("created_at", by)))
     whole = Bill()
     for bill in periods.values():
         for role, part in bill.by_role.items():
@@ -155,10 +158,20 @@ def usage_of(project: Project, by: str) -> tuple[Bill, list[Period]]:
     return whole, [Period(start.date(), periods[start]) for start in sorted(periods, reverse=True)]
 
 
-def _grouped(calls: QuerySet[Entry], key: object) -> defaultdict[Any, Bill]:
+@prepared
+def _totals_of(*, run: UUID) -> QuerySet[Entry, Totals]:
+    return _totals(model_calls().filter(envelope__run=run), F("envelope__run"))
+
+
+def _totals(calls: QuerySet[Entry], key: object) -> QuerySet[Entry, Totals]:
     totals = {f"all_{name}": total for name, total in _TOTALS.items()}
-    rows: Any = calls.values(key=key, role=F("envelope__role"))
+    groups: Any = calls.values(key=key, role=F("envelope__role"))
+    ordered = groups.annotate(first=Min("envelope_id"), **totals).order_by("first")
+    return ordered.values_list("key", "role", *totals)  # type: ignore[no-any-return]
+
+
+def _grouped(rows: Iterable[Totals]) -> defaultdict[Any, Bill]:
     found: defaultdict[Any, Bill] = defaultdict(Bill)
-    for row in rows.annotate(first=Min("envelope_id"), **totals).order_by("first"):
-        found[row["key"]].add(Bill(**{name: row[f"all_{name}"] for name in _TOTALS}), row["role"])
+    for key, role, *totals in rows:
+        found[key].add(Bill(**dict(zip(_TOTALS, totals, strict=True))), role)
     return found

@@ -31,13 +31,17 @@ async def bridge(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs)
         finally:
             _thread.used_at = time.monotonic()
 
-    future = asyncio.get_running_loop().run_in_executor(_THREADS, copy_context().run, call)
+    # Not `run_in_executor` under a `shield`, which takes three turns of the loop to answer.
+    loop, done = asyncio.get_running_loop(), asyncio.Event()
+    job = _THREADS.submit(copy_context().run, call)
+    job.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
     try:
-        return await asyncio.shield(future)
+        await done.wait()
     except asyncio.CancelledError:
         # A thread cannot be stopped. Let it finish before anyone cleans up what it is using.
-        await asyncio.gather(future, return_exceptions=True)
+        await done.wait()
         raise
+    return job.result()
 
 
 def _drop_doubtful_connection() -> None:

@@ -2,7 +2,7 @@
 
 from projects.workspace.merge import merge
 from projects.workspace.store import Store
-from runs.models import Run, Task
+from runs.models import Run, Task, plan_of
 
 
 def draft_of(run: Run, store: Store) -> str:
@@ -11,6 +11,7 @@ def draft_of(run: Run, store: Store) -> str:
     Its changes are those since `run.base`. Both are empty for a run that never started.
     """
     tree = run.merged
-    for task in run.tasks.filter(status=Task.Status.WORKING, produces=True):
-        tree = merge(store, task.base, tree, task.draft).tree
+    for task in plan_of(run=run.pk):
+        if task.status == Task.Status.WORKING and task.produces:
+            tree = merge(store, task.base, tree, task.draft).tree
     return tree

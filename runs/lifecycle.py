@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from decimal import Decimal
+from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from procrastinate.contrib.django import app
 
@@ -11,18 +14,15 @@ from projects.errors import NotFound
 from projects.events import record
 from projects.models import Project
 from projects.operations.rules import learn_rules
+from projects.prepared import prepared
 from projects.roles.registry import freeze
-from projects.statements import query, update
+from projects.statements import update
 from runs.memory import remember
 from runs.models import Run, Webhook
 from runs.protocol.endings import Reason
 from runs.webhooks.queue import announce
 
 JOB = "carry_run"
-_HELD = """
-    SELECT last_message, budget_unit, budget_amount FROM runs_run
-    WHERE id = %s AND job_id = %s AND status = 'running'
-"""
 
 
 class StaleClaim(Exception):
@@ -38,20 +38,35 @@ def claimed(run: Run) -> Iterator[Project]:
         except NotFound:  # The project was deleted.
             raise StaleClaim from None
         # A statement of its own: one that waited for the lock would see the run as it was before.
-        if not (found := query(_HELD, run.pk, run.job_id)):
+        if not (found := _news(run=run.pk, job=run.job_id)):
             raise StaleClaim
         run.last_message, run.budget_unit, run.budget_amount = found[0]
         yield project
 
 
+def held(run: UUID, job: int | None) -> QuerySet[Run]:
+    """Finds the run only while this job's claim on it stands."""
+    return Run.objects.filter(pk=run, job_id=job, status=Run.Status.RUNNING)
+
+
+@prepared
+def _news(*, run: UUID, job: int | None) -> QuerySet[Run, tuple[int, str, Decimal]]:
+    return held(run, job).values_list("last_message", "budget_unit", "budget_amount")
+
+
+@prepared
+def _first_unfinished(*, project: int) -> QuerySet[Run]:
+    return Run.objects.filter(project=project, status__in=Run.UNFINISHED).order_by("number")[:1]
+
+
 def start_next(project: Project) -> None:
     """Start the oldest queued run, unless one is active."""
-    unfinished = project.runs.filter(status__in=Run.UNFINISHED)
-    run = unfinished.order_by("number").first()
-    if run and run.status == Run.Status.QUEUED:
+    for run in _first_unfinished(project=project.pk):
+        if run.status != Run.Status.QUEUED:
+            return
         base, merged = run.base or project.tree, run.merged or project.tree
         start = {"base": base, "merged": merged, "awaits_upstream": project.has_upstream}
-        update(run, **start, lineup=freeze(project), started_at=timezone.now())
+        update(run, **start, lineup_id=freeze(project), started_at=timezone.now())
         hand_to_worker(run)
         record(project, ENGINE, "run.started", run.pk)
 

@@ -3,11 +3,13 @@
 import operator
 import re
 from functools import reduce
+from uuid import UUID
 
-from django.db.models import Case, IntegerField, Q, Value, When
+from django.db.models import Case, IntegerField, Q, QuerySet, Value, When
 
 from projects.models import Memory
-from projects.statements import select
+from projects.prepared import prepared
+from projects.statements import insert
 from projects.text import shorten
 from runs.models import Envelope, Run
 
@@ -20,27 +22,30 @@ _TERM = re.compile(r"(?=([\u3040-\u9fff]{2}))|([^\W\u3040-\u9fff]{2,})")
 
 def remember(run: Run) -> None:
     """Keep each role's last word on each of its tasks."""
-    done = run.envelopes.filter(status=Envelope.Status.DONE, helps="")
     words: dict[str, dict[int, str]] = {}
-    for role, task, handoff in done.values_list("role", "task_number", "handoff"):
+    for role, task, handoff in _handoffs(run=run.pk):
         words.setdefault(role, {})[task] = handoff.removeprefix("Conclusions: ")
     asked = f'Run {run.number}, "{shorten(run.request, 120)}"'
-    Memory.objects.bulk_create(
-        Memory(
-            project_id=run.project_id,
-            role=role,
-            text=f"{asked}: {shorten(' '.join(handoffs.values()), 800)}",
-            accepted=run.succeeded,
-            run_id=run.pk,
-        )
-        for role, handoffs in words.items()
-    )
+    about = {"project_id": run.project_id, "accepted": run.succeeded, "run_id": run.pk}
+    for role, handoffs in words.items():
+        text = f"{asked}: {shorten(' '.join(handoffs.values()), 800)}"
+        insert(Memory(role=role, text=text, **about))
+
+
+@prepared
+def _handoffs(*, run: UUID) -> QuerySet[Envelope, tuple[str, int, str]]:
+    done = Envelope.objects.filter(run=run, status=Envelope.Status.DONE, helps="")
+    return done.values_list("role", "task_number", "handoff")
+
+
+@prepared
+def _latest(*, project: int, role: str) -> QuerySet[Memory]:
+    return Memory.objects.filter(project=project, role=role).order_by("-id")[:WINDOW_RUNS]
 
 
 def window(project_id: int, role: str) -> str:
-    latest = f"project_id = %s AND role = %s ORDER BY id DESC LIMIT {WINDOW_RUNS}"
     lines: list[str] = []
-    for memory in select(Memory, latest, project_id, role):
+    for memory in _latest(project=project_id, role=role):
         if sum(map(len, lines)) + len(_line(memory)) > WINDOW_CHARACTERS:
             break
         lines.insert(0, _line(memory))

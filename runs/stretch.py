@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
+from uuid import UUID
 
 from django.db.models import QuerySet
 
@@ -14,12 +15,14 @@ from projects.access import ENGINE
 from projects.events import record_once
 from projects.models import Project
 from projects.operations.environment import Environment, unsealed_environment
+from projects.prepared import prepared
 from projects.roles import Role
+from projects.roles.registry import frozen
 from projects.workspace.store import Store
 from runs.bill import Bill, bill_of
 from runs.bridge import bridge
 from runs.checkouts import Checkouts
-from runs.lifecycle import StaleClaim, claimed
+from runs.lifecycle import StaleClaim, claimed, held
 from runs.llm.exchange import ModelError
 from runs.llm.models import Models
 from runs.models import Run
@@ -54,20 +57,13 @@ class Stretch:
     merging: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @classmethod
-    def take(cls, held: QuerySet[Run], machine: Machine) -> "Stretch":
-        """`held` finds the run only while this worker's claim on it stands."""
-        if (run := held.select_related("endpoint", "lineup").first()) is None:
+    def take(cls, run_id: UUID, job_id: int | None, machine: Machine) -> "Stretch":
+        if not (found := _held(run=run_id, job=job_id)):
             raise StaleClaim
-        assert run.lineup, "a run gets its roles when it starts"
-        roles = tuple(Role(**fields) for fields in run.lineup.roles)
-        return cls(
-            run,
-            machine,
-            Store(run.project_id),
-            roles,
-            bill_of(run.pk),
-            unsealed_environment(run.project_id),
-        )
+        run = found[0]
+        assert run.lineup_id, "a run gets its roles when it starts"
+        store, environment = Store(run.project_id), unsealed_environment(run.project_id)
+        return cls(run, machine, store, frozen(run.lineup_id), bill_of(run.pk), environment)
 
     @cached_property
     def shell(self) -> Shell:
@@ -94,6 +90,11 @@ class Stretch:
                 return change(project, *args, **kwargs)
 
         return await bridge(fenced)
+
+
+@prepared
+def _held(*, run: UUID, job: int | None) -> QuerySet[Run]:
+    return held(run, job).select_related("endpoint")
 
 
 async def together(jobs: Iterable[Awaitable[T]]) -> list[T]:

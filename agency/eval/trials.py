@@ -63,7 +63,7 @@ class Trial:
     async def carry_out(self, machine: Machine, address: str, budget: Budget) -> None:
         while left := await bridge(self.requests_left):
             run = await bridge(self._run_for, left[0], f"{address}/{self.name}", budget)
-            stretch = await bridge(Stretch.take, Run.objects.filter(pk=run.pk), machine)
+            stretch = await bridge(Stretch.take, run.pk, run.job_id, machine)
             with suppress(StaleClaim):  # One of its tasks has ended the run.
                 async with aclosing(stretch.checkouts):
                     await ARMS[self.arm](stretch)

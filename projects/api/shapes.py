@@ -6,12 +6,14 @@
 """
 
 from collections.abc import Mapping
+from copy import copy
 from difflib import get_close_matches
 from typing import Any
 
 from rest_framework import serializers
 
 Fields = dict[str, serializers.Field[Any, Any, Any, Any]]
+_OUTPUT_FIELDS: dict[type, Fields] = {}
 
 
 class Text(serializers.CharField):
@@ -46,6 +48,12 @@ class Input(serializers.Serializer[Any]):
 
 class Output(serializers.ModelSerializer[Any]):
     def get_fields(self) -> Fields:
+        """Working them out from the model costs more than all the rest of an answer."""
+        if (known := _OUTPUT_FIELDS.get(type(self))) is None:
+            known = _OUTPUT_FIELDS[type(self)] = self._work_out_fields()
+        return {name: copy(field) for name, field in known.items()}
+
+    def _work_out_fields(self) -> Fields:
         fields = super().get_fields()
         for field in fields.values():
             field.required = True

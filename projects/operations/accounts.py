@@ -2,7 +2,7 @@
 
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
-from django.utils import timezone
+from django.db.models import QuerySet
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from projects.access import TERMINAL, Actor
@@ -12,6 +12,7 @@ from projects.models import Site, Token, User
 from projects.operations.people import changing_people, digest_of
 from projects.operations.tokens import mint
 from projects.operations.users import refuse_if_deactivated
+from projects.prepared import prepared
 
 
 def issue_token(username: str, *, admin: bool = False, name: str = "terminal") -> str:
@@ -24,8 +25,12 @@ def issue_token(username: str, *, admin: bool = False, name: str = "terminal") -
 
 
 def find_token(secret: str) -> Token | None:
-    tokens = Token.objects.filter(digest=digest_of(secret), user__is_active=True)
-    return tokens.exclude(expires_at__lte=timezone.now()).select_related("user").first()
+    return next((token for token in _tokens(digest=digest_of(secret)) if not token.expired), None)
+
+
+@prepared
+def _tokens(*, digest: str) -> QuerySet[Token]:
+    return Token.objects.filter(digest=digest, user__is_active=True).select_related("user")
 
 
 def setup_code() -> str | None:

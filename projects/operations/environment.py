@@ -4,10 +4,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from projects.access import Actor, Level, changing
 from projects.errors import Refusal, checked_text
 from projects.events import record
 from projects.models import CommandEnvironment, Project
+from projects.prepared import prepared
 from projects.secrets import seal, unseal
 
 MAX_VARIABLES = 100
@@ -23,8 +26,13 @@ class Environment:
 
 
 def stored_environment(project_id: int) -> CommandEnvironment:
-    found = CommandEnvironment.objects.filter(project_id=project_id).first()
-    return found or CommandEnvironment(project_id=project_id)
+    found = _stored(project=project_id)
+    return found[0] if found else CommandEnvironment(project_id=project_id)
+
+
+@prepared
+def _stored(*, project: int) -> QuerySet[CommandEnvironment]:
+    return CommandEnvironment.objects.filter(project=project)
 
 
 def unsealed_environment(project_id: int) -> Environment:

@@ -13,6 +13,7 @@ from projects.errors import Conflict, NotFound
 from projects.events import record
 from projects.git.rules import check_tree
 from projects.models import EMPTY_TREE, Project, Revision
+from projects.statements import update
 from projects.text import shorten
 from projects.workspace.paths import check_size, clean_path
 from projects.workspace.store import FOLDER, PLAIN, RUNNABLE, Content, Store
@@ -89,7 +90,8 @@ def restore_revision(actor: Actor, project: Project, commit: str) -> Project:
     """Bring a revision's files back, as a new revision."""
     require(actor, project, Level.EDITOR)
     revision = get_revision(project, commit)
-    check_tree(Store(project.pk), revision.tree)  # Of a pushed history, only the end was checked.
+    # Of a pushed history, only the end was checked.
+    check_tree(Store(project.pk), revision.tree, project.tree)
     subject = shorten(revision.message.partition("\n")[0], 55)
     with changing(actor, project) as project:
         if revision.tree == project.tree:
@@ -134,8 +136,7 @@ def set_head(project: Project, actor: Actor, revisions: Sequence[Revision]) -> N
     """Add these to the history. The last becomes the head."""
     Revision.objects.bulk_create(revisions)
     last = revisions[-1]
-    project.head, project.tree = last.commit, last.tree
-    project.save(update_fields=["head", "tree"])
+    update(project, head=last.commit, tree=last.tree)
     about = {"commit": last.commit, "subject": last.message.partition("\n")[0]}
     record(project, actor, "revision.created", last.run_id, revisions, **about)
 

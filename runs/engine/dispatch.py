@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from projects.access import ENGINE
 from projects.events import record
+from projects.prepared import prepared
 from projects.roles import Role
-from projects.statements import insert, select
+from projects.statements import insert
 from projects.text import storable
 from runs.bridge import bridge
 from runs.engine.journal import Journal
@@ -81,8 +84,7 @@ def payload_for(run: Run, **parts: str) -> Payload:
 def _find_or_open(stretch: Stretch, order: Order, role: Role, payload: Payload) -> Journal:
     run = stretch.run
     place = order.place._asdict()
-    where = " AND ".join(f"{column} = %s" for column in ("run_id", "role", *place))
-    for stored in select(Envelope, where, run.pk, role.name, *order.place):
+    for stored in _envelopes(run=run.pk, role=role.name, **place):
         return Journal(stretch, stored, list(stored.entries.all()))
     prompt = build_prompt(stretch, role, payload, order.tree)
     with claimed(run) as project:
@@ -101,3 +103,8 @@ def _find_or_open(stretch: Stretch, order: Order, role: Role, payload: Payload) 
         about = {"envelope": envelope.pk, "role": role.name, "intent": order.intent}
         record(project, ENGINE, "envelope.sent", run.pk, [entry], **about, **place)
     return Journal(stretch, envelope, [entry])
+
+
+@prepared
+def _envelopes(**place: object) -> QuerySet[Envelope]:
+    return Envelope.objects.filter(**place)

@@ -1,9 +1,14 @@
 """The end of a run whose tasks are all accepted: judge the whole, then move the head."""
 
+from uuid import UUID
+
+from django.db.models import QuerySet
+
 from projects.access import Actor
 from projects.audit.rows import ActorType
-from projects.models import Project
+from projects.models import Event, Project
 from projects.operations.files import move_head
+from projects.prepared import prepared
 from projects.statements import update
 from projects.text import clip, shorten
 from runs import lifecycle
@@ -84,10 +89,16 @@ def _deliver(project: Project, run: Run, proof: Proof) -> None:
     subject = shorten(run.request or run.reply, 72)
     whole = f"{clip(run.request.strip(), 2000)}\n\n" if len(run.request.strip()) > 72 else ""
     message = f"{subject}\n\n{whole}{run.reply}\n\nRun: {run.number}\nAssurance: {proof.assurance}"
-    asked = project.events.filter(run_id=run.pk, kind="run.requested").earliest("number")
-    author = Actor(run.author, "engine", token=asked.token, acts_as=ActorType(asked.actor_type))
+    [(token, actor_type)] = _asker(run=run.pk)
+    author = Actor(run.author, "engine", token=token, acts_as=ActorType(actor_type))
     move_head(project, author, run.merged, message, run.pk)
     keep_checks(project, run, proof)
     update(run, revision=project.head)
     push_result(project, run)
     lifecycle.end(project, run, Run.Status.DELIVERED)
+
+
+@prepared
+def _asker(*, run: UUID) -> QuerySet[Event, tuple[str, str]]:
+    asked = Event.objects.filter(run_id=run, kind="run.requested")
+    return asked.values_list("token", "actor_type")

@@ -7,13 +7,12 @@ run at any point and do only what is left.
 import asyncio
 
 from projects.models import Project
-from projects.statements import select
 from runs import lifecycle
 from runs.bridge import bridge
 from runs.engine import finish, planning, tasks
 from runs.engine.rebase import follow_head
 from runs.engine.upstream import catch_up
-from runs.models import Run, Task
+from runs.models import Run, Task, plan_of
 from runs.protocol.endings import Failed, Pause, Question, Reason
 from runs.sandbox import SandboxError
 from runs.stretch import Stretch, together
@@ -28,7 +27,7 @@ async def carry(stretch: Stretch) -> None:
         if run.continues_id and not await bridge(run.envelopes.exists):
             await follow_head(stretch)
         while run.status == Run.Status.RUNNING:
-            plan = await bridge(select, Task, "run_id = %s ORDER BY number", run.pk)
+            plan = await bridge(plan_of, run=run.pk)
             if not plan:
                 await planning.make_plan(stretch)
             elif not run.plan_approved:

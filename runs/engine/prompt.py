@@ -2,11 +2,12 @@
 
 from collections import deque
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from projects.models import Rule
+from projects.prepared import prepared
 from projects.roles import Role
-from projects.statements import select
 from projects.text import clip, storable
 from projects.workspace.store import FOLDER, Store
 from runs import memory
@@ -21,7 +22,7 @@ AGENTS_FILE_LIMIT = 12_000
 
 def build_prompt(stretch: Stretch, role: Role, payload: Payload, tree: str) -> Prompt:
     run, store = stretch.run, stretch.store
-    rules = select(Rule, "project_id = %s ORDER BY id", run.project_id)
+    rules = _rules(project=run.project_id)
     texts = dict.fromkeys([*(rule.text for rule in rules), *run.rules])
     # From the head, not the draft: no role writes the rules of its own reviewer.
     agents_file = (store.read(run.base, "AGENTS.md") or b"").decode("utf-8-sig", "replace")
@@ -39,6 +40,11 @@ def build_prompt(stretch: Stretch, role: Role, payload: Payload, tree: str) -> P
         **payload.sections(role.max_payload_size),
     }
     return Prompt(system=f"{role.prompt}\n\n{_join(system)}".strip(), user=_join(user))
+
+
+@prepared
+def _rules(*, project: int) -> QuerySet[Rule]:
+    return Rule.objects.filter(project=project).order_by("id")
 
 
 def outline(store: Store, tree: str) -> str:

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from projects.access import ENGINE
 from projects.events import record
+from projects.prepared import prepared
 from projects.roles import Role
 from runs.bridge import bridge
 from runs.engine.journal import Journal
@@ -11,6 +12,7 @@ from runs.models import Endpoint
 from runs.protocol.endings import Failed, OverBudget, Reason
 
 LIGHTER_FROM = Decimal("0.8")
+_usable = prepared(Endpoint.usable)
 
 
 async def endpoints_for(journal: Journal, role: Role) -> list[Endpoint]:
@@ -33,7 +35,7 @@ async def permit_call(journal: Journal) -> None:
 
 async def _pick(journal: Journal, role: Role) -> list[Endpoint]:
     stretch, run = journal.stretch, journal.stretch.run
-    usable = await bridge(lambda: list(Endpoint.usable()))
+    usable = await bridge(_usable)
     by_id, by_name = {e.pk: e for e in usable}, {e.name: e for e in usable if e.name}
     own = by_name.get(role.endpoint) if role.endpoint else by_id.get(run.endpoint_id)
     named = [endpoint for endpoint in (own, by_name.get(role.fallback)) if endpoint]

@@ -41,8 +41,9 @@ class Gate:
             if not delivery.facts or self._facts:
                 delivery.facts = [*earlier.facts, *delivery.facts]
         trees = (self.run.base, self.task.base, self.task.draft)
-        problems = await bridge(list, delivery_problems(self.store, delivery.files, *trees))
-        cited = await bridge(lambda: [cite(self.store, self.run, fact) for fact in delivery.facts])
+        found = delivery_problems(self.store, delivery.files, *trees)
+        citations = (cite(self.store, self.run, fact) for fact in delivery.facts)
+        problems, cited = await bridge(lambda: (list(found), list(citations)))
         self._facts = [each for each in cited if isinstance(each, Citation)]
         if problems := [*problems, *(each for each in cited if isinstance(each, str))]:
             # The next try is a fresh conversation, so it is reminded of the facts that held.
@@ -167,8 +168,10 @@ class Gate:
 
 
 async def open_gate(stretch: Stretch, task: Task) -> Gate:
-    checks = await bridge(standing.checks_of, stretch.run.project_id)
-    earlier = await bridge(standing.proof_before, stretch.run, task)
+    run = stretch.run
+    checks, earlier = await bridge(
+        lambda: (standing.checks_of(run.project_id), standing.proof_before(run, task))
+    )
     return Gate(Runner(stretch, task), task, checks, earlier)
 
 

@@ -8,13 +8,15 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import F, Q, QuerySet
 from dulwich.objects import Blob
 
 from projects.access import Actor
 from projects.audit.rows import ActorType
 from projects.events import record
 from projects.models import Project
-from projects.statements import insert, select
+from projects.prepared import prepared
+from projects.statements import insert
 from projects.text import clip, shorten
 from runs.bridge import bridge
 from runs.models import Evidence, Task
@@ -79,11 +81,8 @@ class Runner:
         return UUID(bytes=hashlib.sha256(text.encode()).digest()[:16])
 
     def _known(self, keys: list[UUID]) -> dict[UUID, Evidence]:
-        """This run's results, and other runs' steady passes."""
-        # With the sum, Postgres goes by the key's index and never walks back through all ids.
-        latest = "key = %s AND (run_id = %s OR passed AND NOT flaky) ORDER BY id + 0 DESC LIMIT 1"
         run_id = self.stretch.run.pk
-        return {key: row for key in keys for row in select(Evidence, latest, key, run_id)}
+        return {key: row for key in keys for row in _latest(key=key, run=run_id)}
 
     async def _evidence(
         self, key: UUID, command: Command, setting: Setting, row: Evidence | None
@@ -147,6 +146,14 @@ class Runner:
             failed=sum(not row.passed for row in rows),
             command=shorten(min(rows, key=lambda row: row.passed).command, 120),
         )
+
+
+@prepared
+def _latest(*, key: UUID, run: UUID) -> QuerySet[Evidence]:
+    """This run's result, or another run's steady pass."""
+    rows = Evidence.objects.filter(Q(run=run) | Q(passed=True, flaky=False), key=key)
+    # With the sum, Postgres goes by the key's index and never walks back through all ids.
+    return rows.order_by((F("id") + 0).desc())[:1]
 
 
 def _passed(outcome: Outcome) -> bool:

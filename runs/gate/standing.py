@@ -1,10 +1,14 @@
 """The project's standing checks, and how an accepted run changes them."""
 
 from collections.abc import Collection, Sequence
+from uuid import UUID
+
+from django.db.models import QuerySet
 
 from projects.events import record
 from projects.models import Check, Project
-from projects.statements import select
+from projects.prepared import prepared
+from projects.statements import insert, save
 from runs.gate.runner import GATE, Command
 from runs.models import Run, Task
 from runs.protocol.proof import Proof, in_turn
@@ -17,13 +21,23 @@ def binding(standing: Sequence[Check], retired: Collection[str]) -> list[Command
 
 
 def checks_of(project_id: int) -> list[Check]:
-    return select(Check, "project_id = %s ORDER BY id", project_id)
+    return _checks(project=project_id)
+
+
+@prepared
+def _checks(*, project: int) -> QuerySet[Check]:
+    return Check.objects.filter(project=project).order_by("id")
+
+
+@prepared
+def _accepted(*, run: UUID) -> QuerySet[Task]:
+    tasks = Task.objects.filter(run=run, produces=True, status=Task.Status.ACCEPTED)
+    return tasks.order_by("accepted_at")
 
 
 def proof_before(run: Run, task: Task) -> Proof:
     """The proof of the accepted tasks whose work is in this task's base."""
-    others = "run_id = %s AND id <> %s AND produces AND status = 'accepted' ORDER BY accepted_at"
-    accepted = select(Task, others, run.pk, task.pk)
+    accepted = [other for other in _accepted(run=run.pk) if other != task]
     while accepted and accepted[-1].draft != task.base:
         accepted.pop()
     return in_turn([Proof(**each.proof) for each in accepted])
@@ -53,5 +67,5 @@ def keep_checks(project: Project, run: Run, proof: Proof) -> None:
         check = standing.get(command) or Check(project=project, command=command, by_person=False)
         if check.pk is None or check.expect != wanted.expect:
             check.expect, check.run_id = wanted.expect, run.pk
-            check.save()
+            (save if check.pk else insert)(check)
             record(project, GATE, "check.saved", run.pk, command=command, expect=check.expect)

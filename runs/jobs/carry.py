@@ -4,9 +4,9 @@ import asyncio
 import logging
 import traceback
 from contextlib import aclosing, suppress
+from uuid import UUID
 
 from django.db import DatabaseError, InterfaceError, OperationalError
-from django.db.models import QuerySet
 from procrastinate import JobContext
 
 from runs import lifecycle
@@ -22,22 +22,22 @@ log = logging.getLogger(__name__)
 
 async def carry_run(context: JobContext, run_id: str) -> None:
     current_run.set(run_id)
-    held = Run.objects.filter(pk=run_id, job_id=context.job.id, status=Run.Status.RUNNING)
+    claim = (UUID(run_id), context.job.id)
     machine: Machine = context.additional_context["machine"]
     try:
-        while not await _try_to_carry(held, machine):
+        while not await _try_to_carry(*claim, machine):
             await asyncio.sleep(1)
     except asyncio.CancelledError:
         # If it was the run that was cancelled, the claim is gone and this does nothing.
         with suppress(StaleClaim, DatabaseError):
-            await bridge(_hand_back, held)
+            await bridge(_hand_back, *claim)
         raise
 
 
-async def _try_to_carry(held: QuerySet[Run], machine: Machine) -> bool:
+async def _try_to_carry(run_id: UUID, job_id: int | None, machine: Machine) -> bool:
     """Returns False if the database was away. The next try starts from what is stored."""
     try:
-        stretch = await bridge(Stretch.take, held, machine)
+        stretch = await bridge(Stretch.take, run_id, job_id, machine)
         log.info("Taken up")
         async with aclosing(stretch.checkouts):
             await carry(stretch)
@@ -48,7 +48,7 @@ async def _try_to_carry(held: QuerySet[Run], machine: Machine) -> bool:
         if _will_pass(error):
             log.warning("The database is not answering (%s). Trying again.", type(error).__name__)
             return False
-        if not await bridge(Run.objects.filter(pk=current_run.get()).exists):
+        if not await bridge(Run.objects.filter(pk=run_id).exists):
             return True  # Its project was deleted under it.
         # The error's text can quote a prompt or a row, so only its place is logged. The job
         # ends without ending the run, which `recovery` counts as a crash.
@@ -66,7 +66,7 @@ def _will_pass(error: Exception) -> bool:
     )
 
 
-def _hand_back(held: QuerySet[Run]) -> None:
-    if run := held.first():
+def _hand_back(run_id: UUID, job_id: int | None) -> None:
+    if run := lifecycle.held(run_id, job_id).first():
         with lifecycle.claimed(run):
             lifecycle.hand_to_worker(run)

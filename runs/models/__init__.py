@@ -3,7 +3,7 @@ from runs.models.push import Push
 from runs.models.run import Message, Run, Schedule
 from runs.models.start_key import StartKey
 from runs.models.webhook import Webhook, WebhookDelivery
-from runs.models.work import Entry, Envelope, Evidence, Task
+from runs.models.work import Entry, Envelope, Evidence, Task, plan_of
 
 __all__ = [
     "Endpoint",
@@ -18,4 +18,5 @@ __all__ = [
     "Task",
     "Webhook",
     "WebhookDelivery",
+    "plan_of",
 ]

@@ -1,9 +1,12 @@
 """The record of a run's work: its plan, envelopes, journal and evidence."""
 
+from uuid import UUID
+
 from django.db import models
 from django.utils import timezone
 
 from projects.audit.rows import Covered
+from projects.prepared import prepared
 from runs.models.endpoint import Endpoint
 from runs.models.run import Run
 
@@ -40,6 +43,11 @@ class Task(models.Model):
     class Meta:
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["run", "number"], name="task_once")]
+
+
+@prepared
+def plan_of(*, run: UUID) -> models.QuerySet[Task]:
+    return Task.objects.filter(run=run)
 
 
 class Envelope(models.Model):

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
+from django.db.models import QuerySet
 from procrastinate.contrib.django import app
 
-from projects.access import Actor, Level, changing, require, visible_projects
-from projects.errors import Conflict, checked_text
+from projects.access import Actor, Level, Reach, changing, require
+from projects.errors import Conflict, NotFound, checked_text
 from projects.events import record
 from projects.models import Project
 from projects.operations.files import move_head
-from projects.operations.rows import get_row
+from projects.prepared import prepared
 from projects.statements import update
 from projects.text import shorten
 from projects.workspace.merge import CONFLICT_MARKER, merge
@@ -23,8 +24,15 @@ from runs.pushes import push_result
 
 
 def get_run(actor: Actor, run_id: UUID) -> Run:
-    runs = Run.objects.filter(project__in=visible_projects(actor))
-    return get_row(runs.select_related("project", "endpoint"), run_id)
+    if not (found := _runs(Reach.of(actor), run=run_id)):
+        raise NotFound("There is no such run.")
+    return found[0]
+
+
+@prepared
+def _runs(reach: Reach, *, run: UUID) -> QuerySet[Run]:
+    runs = Run.objects.filter(pk=run, project__in=reach.projects())
+    return runs.select_related("project", "endpoint")
 
 
 def cancel_run(actor: Actor, run: Run) -> Run:

@@ -13,6 +13,7 @@ from projects.errors import Conflict, NotFound, checked_text
 from projects.events import record_site
 from projects.models import Site, StoredRole
 from projects.operations.rows import get_row
+from projects.prepared import prepared
 from projects.text import storable
 from runs.llm.exchange import ModelError
 from runs.models import Endpoint
@@ -34,10 +35,14 @@ class EndpointFailed(Conflict):
 
 
 def default_endpoint() -> Endpoint:
-    endpoint = Endpoint.objects.filter(is_default=True).first()
-    if endpoint is None:
+    if not (found := _default()):
         raise NoEndpoint(HOW_TO_SET_UP)
-    return endpoint
+    return found[0]
+
+
+@prepared
+def _default() -> QuerySet[Endpoint]:
+    return Endpoint.objects.filter(is_default=True)
 
 
 def visible_endpoints(actor: Actor) -> QuerySet[Endpoint]:

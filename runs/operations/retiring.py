@@ -44,5 +44,5 @@ def delete_project(actor: Actor, project: Project, name: str) -> None:
         lineups = set(project.runs.values_list("lineup", flat=True).distinct())
         erase_project(project, actor)
         # They hold the project's own prompts. Any project may be about to use the site's.
-        own = Lineup.objects.filter(pk__in=lineups - {freeze(None).pk, None})
+        own = Lineup.objects.filter(pk__in=lineups - {freeze(None), None})
         own.exclude(Exists(Run.objects.filter(lineup=OuterRef("pk")))).delete()

@@ -4,18 +4,23 @@ from dataclasses import astuple
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from projects.access import Actor, changing
 from projects.budget import Budget
 from projects.errors import Conflict, Refusal, checked_text
 from projects.events import record
 from projects.models import Project
 from projects.operations.checks import checked_command
+from projects.prepared import prepared
 from projects.roles.registry import registry
+from projects.statements import insert
 from projects.text import shorten
 from runs.gate.shape import check_schema
 from runs.lifecycle import start_next
 from runs.models import Endpoint, Run, Schedule, Task
 from runs.operations.attachments import Upload, attach
+from runs.operations.control import get_run
 from runs.operations.endpoints import default_endpoint
 from runs.operations.start_keys import start_key, started_with
 from runs.protocol.routing import intents
@@ -81,19 +86,23 @@ def start_run(
             return earlier
         run.project, run.endpoint = project, endpoint or default_endpoint()
         run.budget_unit, run.budget_amount = astuple(budget or project.budget)
-        latest = project.runs.order_by("-number").values_list("number", flat=True).first()
-        run.number = (latest or 0) + 1
+        [(latest,)] = _latest(project=project.pk) or [(0,)]
+        run.number = latest + 1
         run.attachments = attach(project, actor, attachments)
         tasks = _take_over(run, continues.pk) if continues else []
-        run.save(force_insert=True)
+        insert(run)
         Task.objects.bulk_create(tasks)
         if used:
             used.run = run
             used.save(force_insert=True)
         record(project, actor, "run.requested", run.pk, [run], request=shorten(run.request, 200))
         start_next(project)
-        run.refresh_from_db()
-    return run
+        return get_run(actor, run.pk)
+
+
+@prepared
+def _latest(*, project: int) -> QuerySet[Run, tuple[int]]:
+    return Run.objects.filter(project=project).order_by("-number").values_list("number")[:1]
 
 
 def _take_over(run: Run, earlier_id: UUID) -> list[Task]:

@@ -2,9 +2,10 @@ import json
 from datetime import timedelta
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from projects.models import Project
-from projects.statements import select
+from projects.prepared import prepared
 from runs.models import Run, Webhook, WebhookDelivery
 
 KEPT = timedelta(days=30)
@@ -13,8 +14,7 @@ _TEXTS = ("waiting_for", "question", "assurance", "reason_code", "reason", "repl
 
 def announce(project: Project, run: Run, kind: Webhook.Kind) -> None:
     """Queue the run's latest event of this kind, in the transaction that recorded it."""
-    active = select(Webhook, "project_id = %s AND active", project.pk)
-    webhooks = [webhook for webhook in active if kind in webhook.events]
+    webhooks = [webhook for webhook in _active(project=project.pk) if kind in webhook.events]
     if not webhooks:
         return
     event = project.events.filter(run_id=run.pk, kind=kind).latest("number")
@@ -38,3 +38,8 @@ def announce(project: Project, run: Run, kind: Webhook.Kind) -> None:
     )
     settled = WebhookDelivery.objects.filter(webhook__in=webhooks, due_at=None)
     settled.filter(created_at__lt=now - KEPT).delete()
+
+
+@prepared
+def _active(*, project: int) -> QuerySet[Webhook]:
+    return Webhook.objects.filter(project=project, active=True)

@@ -12,8 +12,19 @@ from projects.events import record
 from projects.listener import listen, watching
 from projects.models import Check, Project
 from projects.operations.projects import create_project
-from projects.statements import insert, query, save, select, update
+from projects.prepared import prepared
+from projects.statements import insert, query, save, update
 from runs.bridge import bridge
+
+
+@prepared
+def by_id(model, *, id):
+    return model.objects.filter(pk=id)
+
+
+@prepared
+def by_command(*, command):
+    return Check.objects.filter(command=command).select_related("project")
 
 
 def test_prepared_statements_agree_with_the_orm(db):
@@ -25,10 +36,13 @@ def test_prepared_statements_agree_with_the_orm(db):
         save(check)
         update(project, name=text, budget_amount=Decimal("0.000001"))
         for row in (check, project):
-            [found], stored = select(type(row), "id = %s", row.pk), type(row).objects.get(pk=row.pk)
+            [found], stored = by_id(type(row), id=row.pk), type(row).objects.get(pk=row.pk)
             assert model_to_dict(found) == model_to_dict(stored)
         assert (Check.objects.get(command=text).seconds, stored.name) == (number or None, text)
-    assert select(Project, "id = %s", project.pk)[0].created_at == project.created_at
+        [found] = by_command(command=text)
+        assert Check.project.is_cached(found) and found.project.name == text
+    assert by_id(Project, id=project.pk)[0].created_at == project.created_at
+    assert by_command(command="other") == prepared(Check.objects.none)() == []
 
 
 def test_the_bridge_replaces_connections_that_the_server_has_ended(db):

@@ -16,7 +16,7 @@ from projects.workspace.store import Store
 from runs import lifecycle
 from runs.engine.orchestrator import carry
 from runs.llm.models import Models
-from runs.models import Entry, Run
+from runs.models import Entry
 from runs.operations.start import start_run
 from runs.stretch import Machine, Stretch
 from tests.support.replies import (
@@ -61,7 +61,7 @@ def play(model, seed):
 def carry_until(stop, run, machine, monkeypatch):
     """The write with this number is rolled back, and none follows it."""
     writes_seen = count(1)
-    stretch = Stretch.take(Run.objects.filter(pk=run.pk), Machine(machine[0], Models(), machine[1]))
+    stretch = Stretch.take(run.pk, run.job_id, Machine(machine[0], Models(), machine[1]))
 
     @contextmanager
     def failing(project_id):

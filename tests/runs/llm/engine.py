@@ -34,7 +34,7 @@ class Engine:
                 TERMINAL, project or self.project(), request, endpoint=endpoint, **fields
             )
             lifecycle.hand_to_worker(run, delay=3600)  # Out of any server's reach.
-        return Stretch.take(Run.objects.filter(pk=run.pk), self.machine)
+        return Stretch.take(run.pk, run.job_id, self.machine)
 
     def run(self, endpoint=None, *arguments, **fields):
         """The ended run, with its journal as `steps`."""
