@@ -87,6 +87,7 @@ class Shell:
                 seconds=seconds,
                 expect=expect,
                 provisions=ready.provisions,
+                meter=checkout.meter(),
             )
         output = self._hide(outcome.output)
         if outcome.stopped_by == "setup" and not judging:

@@ -1,11 +1,11 @@
 """A tree of files on disk, for commands to run in.
 
-No method may be called while a command is running in the folder.
+No method may be called while a command is running in the folder, but for the meter's `free`.
 """
 
 import os
 import stat
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -13,10 +13,10 @@ from projects.errors import Refusal
 from projects.models import EMPTY_TREE
 from projects.workspace import disk
 from projects.workspace.ignore import Ignored
-from projects.workspace.paths import MAX_FILES, parents
-from projects.workspace.store import LINK, PLAIN, Content, File, Store
-
-Stamp = tuple[int, int, int, int, int]
+from projects.workspace.paths import MAX_FILES, MAX_PROJECT_BYTES, parents
+from projects.workspace.store import FOLDER, LINK, PLAIN, Content, File, Store
+from projects.workspace.survey import Stamp, Survey, room_for, stamp, survey
+from projects.workspace.usage import BLOCK, Meter
 
 
 class Checkout:
@@ -27,6 +27,8 @@ class Checkout:
         self._stamps: dict[str, Stamp | None] = {}
         # What commands wrote. It has the tree's bytes, but any mode, times and hard links.
         self._captured: set[str] = set()
+        # Taken as a command ended, and good until anything writes in the folder.
+        self._surveyed: Survey | None = None
 
     def move_to(self, tree: str) -> None:
         """Write what differs in this tree. Ignored files, such as a build's, stay."""
@@ -36,53 +38,57 @@ class Checkout:
 
     def reset_to(self, tree: str, overlay: Mapping[str, bytes]) -> None:
         """Hold exactly this tree, as a fresh checkout would, with `overlay` over its files."""
-        if self.folder.exists():
-            self._undo_commands()
-        self.move_to(tree)
-        modes = {path: self.store.find(tree, path) or File(PLAIN, "") for path in overlay}
+        if not self._surveyed:
+            disk.make_folder(self.folder)
+        files = {path: self._find(tree, path) for path in self._clear_up()}
+        files |= {path: new for path, (_, new) in self.store.changes(self.tree, tree).items()}
+        self._write({path: file for path, file in files.items() if path not in overlay})
+        self.tree = tree
+        modes = {path: self._find(tree, path) or File(PLAIN, "") for path in overlay}
         self._put((path, Content(data, modes[path].mode)) for path, data in overlay.items())
         self._stamps |= dict.fromkeys(overlay)
 
+    def meter(self) -> Meter:
+        """For a command that is about to start. Its last look also serves the next capture."""
+        self._surveyed = None
+
+        def free() -> int:
+            # Never what is ignored, nor more than a project may hold, or commands could pile it up.
+            room = room_for(self._stamps) + len(self._folders()) * BLOCK
+            return min(room, MAX_PROJECT_BYTES + MAX_FILES * BLOCK)
+
+        def afterwards() -> Iterator[int]:
+            self._surveyed = self._survey()
+            return self._surveyed.sizes()
+
+        return Meter(free, afterwards)
+
+    def is_untouched(self) -> bool:
+        """Whether the last command is known to have left nothing to capture."""
+        return bool(self._surveyed and not self._surveyed.odd and not self._surveyed.spoilt)
+
     def capture(self) -> list[str]:
         """Make what a command did part of `self.tree`. Returns why anything was left out."""
-        ignored, tracked = Ignored(self._read_plain), self._folders()
-
-        @cache
-        def hidden(folder: str) -> bool:
-            path = folder.removesuffix("/")
-            return bool(path) and (
-                hidden(path[: path.rfind("/") + 1]) or ignored(path, folder=True)
-            )
-
-        def counts(path: str) -> bool:
-            folder = path[: path.rfind("/") + 1]
-            return not (hidden(folder) or ignored(path, folder=False))
-
-        found = {
-            path: status
-            for path, status in disk.walk(
-                self.folder, lambda p: p in tracked or not hidden(p + "/")
-            )
-            if not stat.S_ISDIR(status.st_mode) and (path in self._stamps or counts(path))
-        }
-        if len(found) > MAX_FILES:
+        surveyed = self._survey()
+        found = dict(self._worth_keeping(surveyed.odd))
+        if len(self._stamps) - len(surveyed.spoilt) + len(found) > MAX_FILES:
             self.reset_to(self.tree, {})
             return [f"The command's changes were undone: they made over {MAX_FILES:,} files."]
-        edits: dict[str, Content | None] = dict.fromkeys(self._stamps.keys() - found.keys())
+        edits: dict[str, Content | None] = dict.fromkeys(surveyed.spoilt - found.keys())
         notes = []
         for path, status in found.items():
-            if self._stamps.get(path) != _stamp(status):
-                try:
-                    edits[path] = disk.read(self.folder, path, status)
-                except Refusal as refusal:
-                    notes.append(f"Not kept: {refusal}")
+            try:
+                edits[path] = disk.read(self.folder, path, status)
+            except Refusal as refusal:
+                notes.append(f"Not kept: {refusal}")
         self.tree = self.store.apply(self.tree, edits)
         for path, edit in edits.items():
             if edit:
-                self._stamps[path] = _stamp(found[path])
+                self._stamps[path] = stamp(found[path])
                 self._captured.add(path)
             else:
                 del self._stamps[path]
+                self._captured.discard(path)
         return notes
 
     def was_read(self, path: str) -> bool:
@@ -91,27 +97,53 @@ class Checkout:
             status = (self.folder / path).lstat()
         except OSError:
             return False
-        return self._stamps.get(path) == _stamp(status) and status.st_atime_ns > status.st_mtime_ns
+        return self._stamps.get(path) == stamp(status) and status.st_atime_ns > status.st_mtime_ns
 
     def forget_reads(self, paths: Iterable[str]) -> None:
-        self._rewrite(filter(self.was_read, paths))
+        self._write({path: self._find(self.tree, path) for path in filter(self.was_read, paths)})
 
-    def _undo_commands(self) -> None:
-        folders, intact = self._folders(), set()
+    def _survey(self) -> Survey:
+        surveyed, self._surveyed = self._surveyed, None
+        return surveyed or survey(str(self.folder), self._stamps, self._folders())
+
+    def _worth_keeping(
+        self, odd: Mapping[str, os.stat_result]
+    ) -> Iterator[tuple[str, os.stat_result]]:
+        ignored = Ignored(self._read_plain)
+
+        @cache
+        def hidden(folder: str) -> bool:
+            path = folder.removesuffix("/")
+            return bool(path) and (
+                hidden(path[: path.rfind("/") + 1]) or ignored(path, folder=True)
+            )
 
         def enter(path: str) -> bool:
-            if path in folders:
-                disk.renew_folder(f"{self.folder}/{path}")
-            return path in folders
+            return len(path) < disk.LONGEST and not hidden(path + "/")
 
-        disk.renew_folder(str(self.folder))
-        for path, status in disk.walk(self.folder, enter):
-            if self._stamps.get(path) == _stamp(status) and path not in self._captured:
-                intact.add(path)
-            else:
-                disk.remove(self.folder / path)
-        self._captured.clear()
-        self._rewrite(self._stamps.keys() - intact)
+        def counts(path: str) -> bool:
+            folder = path[: path.rfind("/") + 1]
+            return path in self._stamps or not (hidden(folder) or ignored(path, folder=False))
+
+        for top, look in odd.items():
+            opens = stat.S_ISDIR(look.st_mode) and enter(top)
+            for path, status in disk.walk(str(self.folder), enter, top) if opens else [(top, look)]:
+                if not stat.S_ISDIR(status.st_mode) and counts(path):
+                    yield path, status
+
+    def _clear_up(self) -> set[str]:
+        """Take away what commands left. Returns the files that must be written again."""
+        surveyed = self._survey()
+        for folder in ("", *surveyed.entered):
+            disk.renew_folder(f"{self.folder}/{folder}")
+        for path in surveyed.odd:
+            disk.remove(f"{self.folder}/{path}")
+        captured, self._captured = self._captured, set()
+        return surveyed.spoilt | captured
+
+    def _find(self, tree: str, path: str) -> File | None:
+        found = self.store.find(tree, path)
+        return found if found and found.mode != FOLDER else None
 
     def _read_plain(self, path: str) -> bytes:
         try:
@@ -124,25 +156,26 @@ class Checkout:
         inner = {path[: path.rfind("/") + 1] for path in self._stamps}
         return {parent for path in inner for parent in parents(path)}
 
-    def _rewrite(self, paths: Iterable[str]) -> None:
-        self._write({path: self.store.find(self.tree, path) for path in paths})
-
     def _write(self, files: Mapping[str, File | None]) -> None:
+        self._surveyed = None
         modes = {path: file.mode for path, file in files.items() if file}
         for path in files.keys() - modes.keys():
             self._delete(path)
         self._put((path, Content(data, modes[path])) for path, data in self.store.stream(files))
 
     def _put(self, contents: Iterable[tuple[str, Content]]) -> None:
-        make_room = cache(self._make_room)
+        made = {""}
         for path, content in contents:
-            make_room(path[: path.rfind("/") + 1])
-            self._stamps[path] = _stamp(disk.write(f"{self.folder}/{path}", content))
+            if (folder := path[: path.rfind("/") + 1]) not in made:
+                made.add(folder)
+                self._make_room(folder)
+            self._stamps[path] = stamp(disk.write(f"{self.folder}/{path}", content))
 
     def _delete(self, path: str) -> None:
         self._make_room(path)
         disk.remove(self.folder / path)
         self._stamps.pop(path, None)
+        self._captured.discard(path)
         for parent in reversed(parents(path)):
             try:
                 (self.folder / parent).rmdir()
@@ -153,7 +186,3 @@ class Checkout:
         """Leave real folders above this path."""
         for parent in parents(path):
             disk.make_folder(self.folder / parent)
-
-
-def _stamp(status: os.stat_result) -> Stamp:
-    return status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -18,11 +18,14 @@ _BACKDATE_NS = 50_000_000
 # Folders below this depth are moved up to be removed, before their paths get too long to use.
 _DEEPEST = 8
 _FOLDER_MODE = 0o755
+LONGEST = 1024  # No folder with so long a path is entered.
 
 
-def walk(root: Path, enter: Callable[[str], bool]) -> Iterator[tuple[str, os.stat_result]]:
+def walk(
+    root: str, enter: Callable[[str], bool], start: str = ""
+) -> Iterator[tuple[str, os.stat_result]]:
     """Everything on disk. A folder that `enter` turns down is yielded instead of its files."""
-    pending = [""]
+    pending = [start and f"{start}/"]
     while pending:
         prefix = pending.pop()
         _unlock(folder := f"{root}/{prefix}")
@@ -30,7 +33,7 @@ def walk(root: Path, enter: Callable[[str], bool]) -> Iterator[tuple[str, os.sta
         try:
             for entry in list(os.scandir(descriptor)):
                 path = prefix + entry.name
-                if entry.is_dir(follow_symlinks=False) and len(path) < 1024 and enter(path):
+                if entry.is_dir(follow_symlinks=False) and len(path) < LONGEST and enter(path):
                     pending.append(path + "/")
                 else:
                     yield path, entry.stat(follow_symlinks=False)
@@ -59,7 +62,7 @@ def write(target: str, content: Content) -> os.stat_result:
     try:
         return _create(target, content)
     except FileExistsError:
-        remove(Path(target))
+        remove(target)
         return _create(target, content)
 
 
@@ -97,11 +100,18 @@ def renew_folder(folder: str) -> None:
                 os.removexattr(folder, name)
 
 
-def remove(target: Path) -> None:
+def remove(target: Path | str) -> None:
     """Delete a file, a link or a folder, even one that a command made read-only."""
-    if target.is_symlink() or not target.is_dir():
-        target.unlink(missing_ok=True)
-        return
+    try:
+        if stat.S_ISDIR(os.lstat(target).st_mode):
+            _remove_folder(Path(target))
+        else:
+            os.unlink(target)  # noqa: PTH108 (a Path costs as much as the call)
+    except FileNotFoundError:
+        pass
+
+
+def _remove_folder(target: Path) -> None:
     pending = [target]
     while pending:
         _unlock(folder := pending.pop())

@@ -11,6 +11,8 @@ import subprocess
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
+from io import FileIO
 from pathlib import Path
 
 from runs.sandbox import layout
@@ -23,25 +25,31 @@ _INIT = 'echo >&0; read -r go || exit; exec </dev/null; "$@"; exit $?'
 _START_SECONDS = 30
 _CREDENTIALS = struct.Struct("iII")
 _CHUNK = 256 * 1024
+_LITTLE_OUTPUT = 64 * 1024
 
 
-@dataclass(frozen=True)
+@dataclass
 class Cell:
     bwrap: subprocess.Popen[bytes]
     init: int
     pipe: int
     folders: dict[str, int]
     """/proc and the temporary folders, held open so that they can be read after the end."""
+    total: int = 0
+    flowing: bool = False
 
     def read(self, seconds: float) -> bytes | None:
         """Some output; nothing if none came in time; None once every process has ended."""
-        if not self._wait_for(select.POLLIN, seconds):
-            return b""
-        chunk = os.read(self.pipe, _CHUNK)
-        if len(chunk) < select.PIPE_BUF:
-            # Let short writes gather, or a talkative command would keep this thread spinning.
-            self._wait_for(select.POLLHUP, 0.002)
-        return chunk or None
+        if not self.flowing:
+            # Waking this thread costs more than reading, so short writes are left to gather. Only
+            # a command that has said much is likely to fill the pipe meanwhile.
+            pause = seconds if self.total < _LITTLE_OUTPUT else 0.002
+            seconds -= pause
+            self._wait_for(select.POLLHUP, pause)
+        chunk = os.read(self.pipe, _CHUNK) if self._wait_for(select.POLLIN, seconds) else None
+        self.total += len(chunk or b"")
+        self.flowing = len(chunk or b"") >= select.PIPE_BUF
+        return b"" if chunk is None else chunk or None
 
     def end(self) -> int:
         """End whatever still runs, and return the command's exit code."""
@@ -79,6 +87,7 @@ def _start(
     with theirs:
         process = subprocess.Popen(
             [bwrap, *arguments, "/bin/sh", "-c", _INIT, "sh", *layout.shell(), layout.SCRIPT],
+            bufsize=0,
             stdin=theirs.fileno(),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -111,6 +120,15 @@ def _start(
 
 
 def _restrain(pid: int, limits: Limits) -> None:
+    for kind, ceiling in _ceilings(limits).items():
+        resource.prlimit(pid, kind, (ceiling, ceiling))
+    # If the machine runs out of memory all the same, the command goes before the database.
+    with suppress(OSError), FileIO(f"/proc/{pid}/oom_score_adj", "w") as score:
+        score.write(b"1000")
+
+
+@cache
+def _ceilings(limits: Limits) -> dict[int, int]:
     """The kernel's limits are a backstop between two looks of the watchdog, so they are looser."""
     ceilings = {
         resource.RLIMIT_CORE: 0,
@@ -120,9 +138,6 @@ def _restrain(pid: int, limits: Limits) -> None:
         resource.RLIMIT_DATA: (limits.memory_mb + limits.processes * 8) * MB,
     }
     for kind, ceiling in ceilings.items():
-        _, allowed = resource.getrlimit(kind)
-        value = ceiling if allowed == resource.RLIM_INFINITY else min(ceiling, allowed)
-        resource.prlimit(pid, kind, (value, value))
-    # If the machine runs out of memory all the same, the command goes before the database.
-    with suppress(OSError):
-        Path(f"/proc/{pid}/oom_score_adj").write_text("1000")
+        if (allowed := resource.getrlimit(kind)[1]) != resource.RLIM_INFINITY:
+            ceilings[kind] = min(ceiling, allowed)
+    return ceilings

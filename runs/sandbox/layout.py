@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from runs.sandbox import python
@@ -38,6 +39,7 @@ ENVIRONMENT = {
     "PATH": f"{TOOLS}/bin:/usr/local/bin:/usr/bin:/bin",
     "HOME": "/tmp/home",
     "USER": "sandbox",
+    "SHELL": "/bin/sh",  # Or bash looks it up at each start.
     "LANG": "C.UTF-8",
     "TERM": "dumb",
     "PYTHONUNBUFFERED": "1",
@@ -48,11 +50,12 @@ ENVIRONMENT = {
 }
 
 
-def shell() -> list[str]:
+@cache
+def shell() -> tuple[str, ...]:
     for bash in ("/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"):
         if os.access(bash, os.X_OK):
-            return [bash, "-o", "pipefail"]
-    return ["/bin/sh"]
+            return bash, "-o", "pipefail"
+    return ("/bin/sh",)
 
 
 class Layout:

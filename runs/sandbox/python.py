@@ -8,6 +8,8 @@ import site
 import subprocess
 import sys
 import sysconfig
+from contextlib import suppress
+from functools import cache
 from importlib import metadata, util
 from pathlib import Path
 
@@ -17,10 +19,18 @@ PLUGIN = "agency_page"
 PROJECT = "/opt/project"
 OWN_PACKAGE, PACKAGES = f"{PROJECT}/own", f"{PROJECT}/python"
 
+# Bubblewrap reads the whole table of mounts again for each mount. So a package of up to this many
+# files is linked into the venv once, instead of being mounted for each command.
+_MOST_LINKED = 150
+
+# Looking for garbage among pytest's own modules would take a fifth of a short run.
 _PYTEST = """\
 #!{prefix}/bin/python -P
-import os, sys
+import gc, os, sys
+gc.disable()
 from pytest import main
+gc.freeze()
+gc.enable()
 sys.path.insert(0, os.getcwd())
 sys.exit(main())
 """
@@ -49,6 +59,7 @@ def private_folders() -> list[Path]:
     return [Path(__file__).parents[2], *map(Path, folders)]
 
 
+@cache
 def distributions() -> dict[str, metadata.Distribution]:
     """pytest and Playwright, with all that they require."""
     found: dict[str, metadata.Distribution] = {}
@@ -71,11 +82,10 @@ def guest_sources() -> list[Path]:
 
 def make_venv(folder: Path, prefix: Path) -> dict[Path, Path]:
     """Fill `folder`, to be mounted at `prefix`. Returns the packages to mount, by their place."""
-    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
+    packages = _packages_in(folder)
     (packages / PLUGIN).mkdir(parents=True)
     for source in guest_sources():
         shutil.copy(source, packages / PLUGIN)
-    compileall.compile_dir(packages, ddir=prefix / packages.relative_to(folder), quiet=2)
     # Not the environment variable, which tests drop when they start programs with their own.
     (packages / "no_bytecode.pth").write_text("import sys; sys.dont_write_bytecode = True\n")
     (packages / "project.pth").write_text(
@@ -96,12 +106,38 @@ def make_venv(folder: Path, prefix: Path) -> dict[Path, Path]:
         _write_metadata(packages, name, distribution.version)
         for module in _modules(distribution):
             place = packages / module.name
-            if module.is_dir():
+            if not module.is_dir():
+                shutil.copy(module, place)
+            elif not _is_small(distribution):
                 place.mkdir()
                 mounts[prefix / place.relative_to(folder)] = module
-            else:
-                shutil.copy(module, place)
+    compileall.compile_dir(packages, ddir=prefix / packages.relative_to(folder), quiet=2)
     return mounts
+
+
+def stock_venv(folder: Path) -> None:
+    """The slow rest of `make_venv`, which must end before the first command."""
+    _compile_libraries()
+    for distribution in filter(_is_small, distributions().values()):
+        for module in filter(Path.is_dir, _modules(distribution)):
+            shutil.copytree(module, _packages_in(folder) / module.name, copy_function=_link)
+
+
+def _packages_in(venv: Path) -> Path:
+    return Path(sysconfig.get_path("purelib", "venv", {"base": str(venv)}))
+
+
+def _is_small(distribution: metadata.Distribution) -> bool:
+    record = (distribution.read_text("RECORD") or "").splitlines()
+    return sum("__pycache__" not in line for line in record) <= _MOST_LINKED
+
+
+def _link(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:  # Another disk, or another user's file.
+        with suppress(FileNotFoundError):  # Bytecode that another process was just writing.
+            shutil.copy2(source, target)
 
 
 def _write_metadata(packages: Path, name: str, version: str) -> None:
@@ -125,7 +161,7 @@ def _modules(distribution: metadata.Distribution) -> list[Path]:
     ]
 
 
-def compile_libraries() -> None:
+def _compile_libraries() -> None:
     """uv installs no bytecode and commands can write none, so each would compile pytest anew."""
     installed = distributions()
     sources = [

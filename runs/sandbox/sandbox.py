@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import os
 import platform
 import sys
 import tempfile
@@ -12,9 +13,11 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from projects.text import storable
+from projects.workspace.usage import Meter, sizes
 from runs.sandbox import cell, layout, machine, prelude, python
 from runs.sandbox.supervise import supervise
 from runs.sandbox.values import Limits, Outcome, Provisions, SandboxError
+from runs.sandbox.watchdog import Watchdog
 
 _DEFAULT_LIMITS = Limits()
 
@@ -44,7 +47,7 @@ class Sandbox:
         self._layout = layout.Layout(tools, programs, [scratch, *hidden], limits)
         # A thread for each slot keeps all waiting off the event loop, and its queue is in order.
         self._threads = ThreadPoolExecutor(self.slots, thread_name_prefix="sandbox")
-        self._compiled = self._threads.submit(python.compile_libraries)
+        self._stocked = self._threads.submit(python.stock_venv, tools)
 
     async def run(
         self,
@@ -54,11 +57,16 @@ class Sandbox:
         seconds: float,
         expect: str = "",
         provisions: Provisions | None = None,
+        meter: Meter | None = None,
     ) -> Outcome:
-        """Run a shell command in `folder`. On return or cancellation, none of it is left alive."""
+        """Run a shell command in `folder`. On return or cancellation, none of it is left alive.
+
+        Without a `meter`, all that the folder holds counts toward the disk limit.
+        """
+        meter = meter or Meter(lambda: 0, lambda: sizes(str(folder)))
         stop = threading.Event()
         job = self._threads.submit(
-            self._run, command, folder, seconds, expect, provisions or Provisions(), stop
+            self._run, command, folder, meter, seconds, expect, provisions or Provisions(), stop
         )
         try:
             return await asyncio.wrap_future(job)
@@ -84,23 +92,30 @@ class Sandbox:
         self,
         command: str,
         folder: Path,
+        meter: Meter,
         seconds: float,
         expect: str,
         provisions: Provisions,
         stop: threading.Event,
     ) -> Outcome:
-        self._compiled.result()
+        self._stocked.result()
         # In a file a command has no length limit, and a `pkill -f` in it does not match itself.
         with ExitStack() as stack:
             files = {}
             for place, text in prelude.scripts(command, provisions).items():
-                file = stack.enter_context(tempfile.TemporaryFile(dir=self._scratch))
-                file.write(storable(text).encode())
-                file.seek(0)
-                files[place] = file.fileno()
+                file = files[place] = self._nameless_file()
+                stack.callback(os.close, file)
+                os.pwrite(file, storable(text).encode(), 0)
             arguments = self._layout.arguments(folder, files, provisions.folders)
             with cell.start(self._bwrap, arguments, files.values(), self.limits) as running:
-                return supervise(running, folder, self.limits, seconds, expect, stop)
+                watchdog = Watchdog(running, folder, meter, self.limits)
+                return supervise(running, watchdog, self.limits, seconds, expect, stop)
+
+    def _nameless_file(self) -> int:
+        if hasattr(os, "memfd_create"):  # A Python built for an old C library lacks it.
+            return os.memfd_create("script")
+        with tempfile.TemporaryFile(dir=self._scratch) as file:
+            return os.dup(file.fileno())
 
 
 def _fingerprint(programs: Sequence[machine.Program], limits: Limits) -> str:

@@ -1,8 +1,7 @@
 """Following one command to its end."""
 
-import threading
 import time
-from pathlib import Path
+from threading import Event
 
 from projects.text import storable
 from runs.sandbox.cell import Cell
@@ -15,11 +14,10 @@ from runs.sandbox.watchdog import INTERVAL, Watchdog
 
 
 def supervise(
-    cell: Cell, folder: Path, limits: Limits, seconds: float, expect: str, stop: threading.Event
+    cell: Cell, watchdog: Watchdog, limits: Limits, seconds: float, expect: str, stop: Event
 ) -> Outcome:
     started = time.monotonic()
     output = Output(limits.output_bytes, expect)
-    watchdog = Watchdog(cell, folder, limits)
     stopped_by = ""
     while (chunk := cell.read(INTERVAL / 2)) is not None:
         output.add(chunk)
@@ -29,8 +27,7 @@ def supervise(
                 cell.end()
     exit_code = cell.end()
     elapsed = time.monotonic() - started
-    # Unlike memory and processes, files outlast a command too quick to be watched.
-    stopped_by = stopped_by or watchdog.look_at_disk()
+    stopped_by = stopped_by or watchdog.last_look()
 
     text = output.text()
     if (log := unfinished_setup(cell.folders[EVIDENCE])) is not None:

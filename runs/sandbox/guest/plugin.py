@@ -1,5 +1,6 @@
 """The `page` fixture. Every pytest run loads this, so it stays small: PYTEST_DONT_REWRITE."""
 
+import gc
 import shutil
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
     from playwright.sync_api import Page
 
     from .browser import Browser, Visit
+
+# No test or conftest is loaded yet, so pytest's hunts for garbage can skip all that exists.
+gc.freeze()
 
 _BROWSER: "pytest.StashKey[Browser]" = pytest.StashKey()
 _VISIT: "pytest.StashKey[Visit]" = pytest.StashKey()

@@ -1,0 +1,54 @@
+"""How a checkout's folder differs from what was put there, from one `stat` of each file."""
+
+import os
+import stat
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from projects.workspace import disk, usage
+
+Stamp = tuple[int, int, int, int, int]  # Inode, mode, size and two times.
+
+
+def stamp(status: os.stat_result) -> Stamp:
+    return status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def room_for(stamps: Mapping[str, Stamp | None]) -> int:
+    """The disk that these files take, in whole blocks."""
+    return sum(-(-each[2] // usage.BLOCK) or 1 for each in stamps.values() if each) * usage.BLOCK
+
+
+@dataclass
+class Survey:
+    root: str
+    entered: list[str] = field(default_factory=list)  # The tree's folders that are still folders.
+    odd: dict[str, os.stat_result] = field(default_factory=dict)  # New or changed, folders too.
+    spoilt: set[str] = field(default_factory=set)  # The tree's files that are changed or gone.
+    intact_bytes: int = 0
+
+    def sizes(self) -> Iterator[int]:
+        yield self.intact_bytes + len(self.entered) * usage.BLOCK
+        for path, status in self.odd.items():
+            yield usage.footprint(status)
+            if stat.S_ISDIR(status.st_mode):
+                yield from usage.sizes(f"{self.root}/{path}")
+
+
+def survey(root: str, stamps: Mapping[str, Stamp | None], folders: Collection[str]) -> Survey:
+    """Only `folders` are entered."""
+    found, unseen = Survey(root), dict(stamps)
+
+    def enter(path: str) -> bool:
+        if path in folders:
+            found.entered.append(path)
+        return path in folders
+
+    for path, status in disk.walk(root, enter):
+        if unseen.get(path) == stamp(status):
+            del unseen[path]
+            found.intact_bytes += usage.footprint(status)
+        else:
+            found.odd[path] = status
+    found.spoilt = set(unseen)
+    return found
