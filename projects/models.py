@@ -158,6 +158,9 @@ class GitObject(models.Model):
     kind = models.PositiveSmallIntegerField(help_text="Git's type number.")
     data = models.BinaryField()
 
+    class Meta:
+        indexes = [models.Index(fields=["project"], condition=models.Q(kind=1), name="commits")]
+
 
 class Revision(Covered):
     """One commit that is, or was, the head."""

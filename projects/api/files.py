@@ -1,5 +1,6 @@
 """The workspace's files, as raw bytes."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from django.http import HttpResponse
@@ -18,6 +19,7 @@ from projects.errors import Refusal
 from projects.operations.files import delete_file, get_revision, put_file, read_file, tree_at
 from projects.workspace.paths import clean_path
 from projects.workspace.store import LINK, RUNNABLE, Store
+from projects.workspace.walking import files_after
 
 REVISION = OpenApiParameter("revision", description="A commit, or its start. Default: the head.")
 AS = OpenApiParameter("as", description="`docx` for Markdown, or `xlsx` for CSV.")
@@ -33,9 +35,9 @@ class Listed(NamedTuple):
     blob: str
 
 
-def listing(store: Store, tree: str) -> list[Listed]:
-    files = store.files(tree).items()
-    return [Listed(path, _KINDS.get(file.mode, "file"), file.sha) for path, file in files]
+def listing(store: Store, tree: str, request: Request) -> Iterator[Listed]:
+    for path, file in files_after(store, tree, request.query_params.get(PathPages.cursor, "")):
+        yield Listed(path, _KINDS.get(file.mode, "file"), file.sha)
 
 
 class Files(ProjectView):
@@ -46,7 +48,7 @@ class Files(ProjectView):
     def get(self, request: Request, slug: str) -> Response:
         """Every file, in order of path."""
         tree = tree_at(self.project, request.query_params.get("revision", ""))
-        return self.page(listing(Store(self.project.pk), tree))
+        return self.page(listing(Store(self.project.pk), tree, request))
 
 
 class OneFile(ProjectView):

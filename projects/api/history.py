@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from projects.api.base import ProjectView, View
 from projects.api.files import REVISION
-from projects.api.paging import PathPages, absolute
+from projects.api.paging import DiffPages, absolute
 from projects.api.schema import operation
 from projects.api.serializers import DiffSerializer
 from projects.models import Project
@@ -35,7 +35,7 @@ def preview_of(view: View, project: Project, tree: str) -> Response:
 
 class Comparison(ProjectView):
     serializer_class = DiffSerializer
-    pagination_class = PathPages
+    pagination_class = DiffPages
 
     @operation("compare_revisions", gives=DiffSerializer(many=True), parameters=[_FROM, _TO])
     def get(self, request: Request, slug: str) -> Response:

@@ -1,6 +1,7 @@
 """Lists as `{results, next}`. A cursor is the last key seen, so new rows shift no page."""
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +12,8 @@ from rest_framework.pagination import BasePagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
+
+from projects.workspace.diff import read_ahead
 
 MAX_WAIT = 300
 
@@ -37,11 +40,12 @@ class Pages(BasePagination):
             queryset = queryset.filter(**{f"{key}__{beyond}": last})
         return self._cut(queryset, request, lambda row: getattr(row, key))
 
+    def _size(self, request: Request) -> int:
+        asked = whole_number(request.query_params, "limit", min_value=1, max_value=self.MAX_SIZE)
+        return asked or self.SIZE
+
     def _cut(self, items: Any, request: Request, key: Callable[[Any], str]) -> list[Any]:
-        size = (
-            whole_number(request.query_params, "limit", min_value=1, max_value=self.MAX_SIZE)
-            or self.SIZE
-        )
+        size = self._size(request)
         page = list(items[: size + 1])
         self.next = None
         if len(page) > size:
@@ -83,8 +87,17 @@ class PathPages(Pages):
         self, queryset: Iterable[Any], request: Request, view: Any = None
     ) -> list[Any]:
         last = request.query_params.get(self.cursor, "")
-        later = [item for item in queryset if item.path > last]
-        return self._cut(later, request, lambda item: item.path)
+        later = islice((item for item in queryset if item.path > last), self._size(request) + 1)
+        return self._cut(list(later), request, lambda item: item.path)
+
+
+class DiffPages(PathPages):
+    def paginate_queryset(
+        self, queryset: Iterable[Any], request: Request, view: Any = None
+    ) -> list[Any]:
+        if page := super().paginate_queryset(queryset, request, view):
+            read_ahead(page[0].store, page)
+        return page
 
 
 def whole_number(query: Mapping[str, Any], name: str, **limits: Any) -> int | None:

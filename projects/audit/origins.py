@@ -4,17 +4,18 @@ import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from projects.errors import TooLarge
 from projects.models import FileChange, Project, Revision
-from projects.workspace.store import Store
+from projects.workspace.store import FOLDER, Store
 
 _MOST_NOTED = 200_000  # Of one push, newest first.
 _SHARING_TREES = 50  # Revisions. A store remembers every tree that it has read.
+_MOST_AHEAD, _DEEPEST_AHEAD = 1000, 20  # Folders of one level, and levels.
 
 
 def note_changes(*revisions: Revision) -> None:
@@ -22,12 +23,30 @@ def note_changes(*revisions: Revision) -> None:
 
 
 def _changes(revisions: Sequence[Revision]) -> Iterator[FileChange]:
-    for index, revision in enumerate(reversed(revisions)):
-        if index % _SHARING_TREES == 0:
-            store = Store(revision.project_id)
-        with suppress(TooLarge):  # Of a pushed history, only the end is held to the limits.
-            for path in store.changes(revision.previous_tree, revision.tree):
-                yield FileChange(file=_key(revision.project_id, path), revision=revision)
+    for end in range(len(revisions), 0, -_SHARING_TREES):
+        some = revisions[max(end - _SHARING_TREES, 0) : end]
+        store = Store(some[0].project_id)
+        _read_ahead(store, {(revision.previous_tree, revision.tree) for revision in some})
+        for revision in reversed(some):
+            with suppress(TooLarge):  # Of a pushed history, only the end is held to the limits.
+                for path in store.changes(revision.previous_tree, revision.tree):
+                    yield FileChange(file=_key(revision.project_id, path), revision=revision)
+
+
+def _read_ahead(store: Store, pairs: set[tuple[str, str]]) -> None:
+    """The folders that differ, in one query for each level and not for each revision too."""
+    for _ in range(_DEEPEST_AHEAD):
+        if not 1 < len(pairs) <= _MOST_AHEAD:
+            return
+        store.read_trees(chain.from_iterable(pairs))
+        pairs = {
+            (old.sha, new.sha)
+            for before, after in pairs
+            for name, new in store.entries(after).items()
+            if (old := store.entries(before).get(name))
+            and old != new
+            and old.mode == new.mode == FOLDER
+        }
 
 
 def changes_of(project: Project, path: str) -> QuerySet[FileChange]:

@@ -48,14 +48,18 @@ def zipped(store: Store, tree: str, folder: str, when: datetime) -> Iterator[byt
 
 def patch(store: Store, before: str, after: str) -> Iterator[bytes]:
     """For `git apply`. dulwich's own patches leave out the bytes of binary files."""
-    for path, (old, new) in store.changes(before, after).items():
+    changes = store.changes(before, after)
+    olds = store.stream({path: change.old for path, change in changes.items()})
+    news = store.stream({path: change.new for path, change in changes.items()})
+    for path, (old, new) in changes.items():
+        was, now = next(olds)[1] if old else b"", next(news)[1] if new else b""
         if old and new and (old.mode == LINK) != (new.mode == LINK):
-            yield _file_patch(store, path, old, None) + _file_patch(store, path, None, new)
+            yield _file_patch(path, old, None, was, b"") + _file_patch(path, None, new, b"", now)
         else:
-            yield _file_patch(store, path, old, new)
+            yield _file_patch(path, old, new, was, now)
 
 
-def _file_patch(store: Store, path: str, old: File | None, new: File | None) -> bytes:
+def _file_patch(path: str, old: File | None, new: File | None, was: bytes, now: bytes) -> bytes:
     left, right = _quoted(f"a/{path}"), _quoted(f"b/{path}")
     header = f"diff --git {left} {right}\n"
     if old and new and old.mode != new.mode:
@@ -66,7 +70,6 @@ def _file_patch(store: Store, path: str, old: File | None, new: File | None) -> 
         header += f"new file mode {new.mode:o}\n"
     same_mode = f" {old.mode:o}" if old and new and old.mode == new.mode else ""
     header += f"index {old.sha if old else NO_COMMIT}..{new.sha if new else NO_COMMIT}{same_mode}\n"
-    was, now = (store.data(file) if file else b"" for file in (old, new))
     if was == now:
         return header.encode()
     too_long = min(was.count(b"\n"), now.count(b"\n")) > MAX_LINES

@@ -77,21 +77,32 @@ class Graph:
     def to_send(self, commits: set[str], held: set[str]) -> list[str]:
         """These commits and their files, less what the `held` commits beside them have."""
         beside = held & {parent for sha in commits for parent in self.commits[sha].parents}
-        had = self.contents(beside, set())
-        return [*commits, *self.contents(commits, had)]
+        trees, had = ({self.commits[sha].tree for sha in side} for side in (commits, beside))
+        return [*commits, *contents(self.project_id, trees, had)]
 
-    def contents(self, commits: set[str], known: set[str]) -> set[str]:
-        """The trees and files of these commits, less those that are known."""
-        level = {self.commits[sha].tree for sha in commits} - known
-        found = set(level)
-        while level:
-            deeper = set()
-            for tree in objects.read(self.project_id, level - {EMPTY_TREE}):
-                for _, mode, entry in parse_tree(tree.data, 20):
-                    sha = entry.decode()
-                    if mode != SUBMODULE and sha not in found and sha not in known:
-                        found.add(sha)
-                        if mode == FOLDER:
-                            deeper.add(sha)
-            level = deeper
-        return found
+
+def contents(project_id: int, trees: set[str], had: Collection[str] = ()) -> set[str]:
+    """These trees and all that is in them, less what is seen to be in the trees `had`.
+
+    Of those, only the folders that have changed are opened. So the cost follows the change, and a
+    file that was copied out of another folder counts as new.
+    """
+    found, known = set(trees), set(had)
+    news, olds = dict.fromkeys(trees, b""), dict.fromkeys(had, b"")
+    while news := {sha: path for sha, path in news.items() if sha not in known}:
+        changed = set(news.values())
+        olds = _open(project_id, {s: path for s, path in olds.items() if path in changed}, known)
+        news = _open(project_id, news, found)
+    return found - known
+
+
+def _open(project_id: int, paths: dict[str, bytes], seen: set[str]) -> dict[str, bytes]:
+    """Add these trees' entries to `seen`. Returns the paths of the folders that are new to it."""
+    folders = {}
+    for tree in objects.read(project_id, paths.keys() - {EMPTY_TREE}):
+        for name, mode, entry in parse_tree(tree.data, 20):
+            if mode != SUBMODULE and (sha := entry.decode()) not in seen:
+                seen.add(sha)
+                if mode == FOLDER:
+                    folders[sha] = paths[tree.sha] + b"/" + name
+    return folders

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import IO
 
 from django.db import transaction
@@ -69,13 +70,18 @@ def _references(item: Raw) -> list[tuple[str, int]]:
     except (ObjectFormatException, ValueError):
         raise Refusal(f"The tree {item.sha} is damaged.") from None
     for name, mode, _ in entries:
-        clean_path(text := name.decode(errors="surrogateescape"))
-        if "/" in text or (mode not in _KINDS and mode != SUBMODULE):
-            raise Refusal(f"{text!r} is not a file, a link or a folder that git can check out.")
+        _check_entry(name, mode)
     order = [name + b"/" * (mode == FOLDER) for name, mode, _ in entries]
     if order != sorted(order) or len({name for name, _, _ in entries}) < len(entries):
         raise Refusal(f"The tree {item.sha} is out of order, or has a name twice.")
     return [(sha.decode(), _KINDS[mode]) for _, mode, sha in entries if mode != SUBMODULE]
+
+
+@lru_cache(4096)  # Each version of a folder has nearly the same names.
+def _check_entry(name: bytes, mode: int) -> None:
+    clean_path(text := name.decode(errors="surrogateescape"))
+    if "/" in text or (mode not in _KINDS and mode != SUBMODULE):
+        raise Refusal(f"{text!r} is not a file, a link or a folder that git can check out.")
 
 
 def revisions_to(project: Project, graph: Graph, tip: str) -> list[Revision]:

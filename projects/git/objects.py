@@ -79,6 +79,17 @@ def write(project_id: int, objects: Iterable[Raw]) -> None:
         )
 
 
+def copy(source_id: int, project_id: int, shas: Iterable[str]) -> None:
+    """From another project, without their leaving the database."""
+    query(
+        "INSERT INTO projects_gitobject (project_id, sha, kind, data) "
+        f"SELECT %s, sha, kind, data {_NAMED} ON CONFLICT DO NOTHING",
+        project_id,
+        list(shas),
+        source_id,
+    )
+
+
 def _batches(sized: Iterable[tuple[Any, int]]) -> Iterator[list[Any]]:
     batch, total = [], 0
     for item, size in sized:

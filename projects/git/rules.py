@@ -4,23 +4,33 @@ from collections.abc import Mapping
 
 from projects.errors import Refusal
 from projects.git import objects
-from projects.workspace.paths import check_link, check_totals, clean_path
-from projects.workspace.store import LINK, Store
+from projects.models import EMPTY_TREE
+from projects.workspace.paths import check_link, clean_path
+from projects.workspace.store import LINK, File, Store
+from projects.workspace.totals import check_growth
 
 _MOST_HOPS = 40  # As in Linux.
 _LONGEST_TARGET = 4095
 
 
-def check_tree(store: Store, tree: str) -> None:
-    files = store.files(tree)
+def check_tree(store: Store, tree: str, head: str = EMPTY_TREE) -> None:
+    """What it shares with the tree `head` has been let in before, and is not read."""
+    changes = store.changes(head, tree)
+    check_growth(store, head, tree)
+    for path, (_, new) in changes.items():
+        if new:
+            clean_path(path)
+    if any(file and file.mode == LINK for change in changes.values() for file in change):
+        _check_links(store, {p: file for p, file in store.files(tree).items() if file.mode == LINK})
+
+
+def _check_links(store: Store, files: Mapping[str, File]) -> None:
+    """All of them, since a change to one can change where another leads."""
     sizes = objects.describe(store.project_id, {file.sha for file in files.values()})
-    check_totals(len(files), sum(sizes[file.sha][1] for file in files.values()))
     for path, file in files.items():
-        clean_path(path)
-        if file.mode == LINK and not 0 < sizes[file.sha][1] <= _LONGEST_TARGET:
+        if not 0 < sizes[file.sha][1] <= _LONGEST_TARGET:
             raise Refusal(f"{path} is a link whose target is empty or too long.")
-    found = store.stream({path: file for path, file in files.items() if file.mode == LINK})
-    links = {path: data.decode(errors="surrogateescape") for path, data in found}
+    links = {path: data.decode(errors="surrogateescape") for path, data in store.stream(files)}
     for path, target in links.items():
         check_link(path, target)
         if "\0" in target or _leaves(path, links):

@@ -349,6 +349,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("kind", 1)), fields=["project"], name="commits"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Link",

@@ -1,8 +1,6 @@
-from django.db import transaction
-
 from projects.access import Actor, Level, changing, require
 from projects.git import objects
-from projects.git.graph import Graph
+from projects.git.graph import contents
 from projects.git.rules import check_tree
 from projects.models import Project
 from projects.operations.files import get_revision, new_commit
@@ -21,10 +19,10 @@ def fork_project(
     require(actor, source, Level.VIEWER)
     revision = get_revision(source, commit or source.head)
     check_tree(Store(source.pk), revision.tree)  # Of a pushed history, only the end was checked.
-    contents = Graph(source.pk).contents({revision.commit}, set())
+    needed = contents(source.pk, {revision.tree})
     project = create_project(actor, name, secret_slug=secret_slug)
-    with transaction.atomic():  # Apart from the creation, whose lock holds up the whole site.
-        objects.write(project.pk, objects.read(source.pk, contents))
+    # Apart from the creation, whose lock holds up the whole site.
+    objects.copy(source.pk, project.pk, needed)
     with changing(actor, project) as project:
         # The same files need the same protection from the web.
         project.web_access, project.has_imported = source.web_access, source.has_imported

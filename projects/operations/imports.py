@@ -20,7 +20,7 @@ from projects.operations.files import new_commit, set_head
 from projects.operations.proposals import propose_after_import
 from projects.text import shorten, storable
 from projects.workspace.paths import MAX_FILE_BYTES, check_size, clean_path, parents
-from projects.workspace.store import PLAIN, RUNNABLE, Content, File, Store
+from projects.workspace.store import RUNNABLE, Content, File, Store
 
 Way = Literal["push", "archive", "upload", "upstream", "fork"]
 
@@ -46,7 +46,7 @@ def push_commits(actor: Actor, project: Project, tip: str, pack: IO[bytes]) -> N
         return
     with taking(project.pk, pack, tip) as graph:
         _check_forward(graph, project.head, tip)
-        check_tree(Store(project.pk), graph.commits[tip].tree)
+        check_tree(Store(project.pk), graph.commits[tip].tree, project.tree)
     revisions = revisions_to(project, graph, tip)
     with changing(actor, project) as current:
         if current.head != project.head:
@@ -131,13 +131,12 @@ def _add(
 
 
 def _laid_over(store: Store, tree: str, files: dict[str, File], *, keep_modes: bool) -> str:
-    existing = store.files(tree)
     for path, file in files.items():
         store.check_room(tree, path)
         if clash := next((parent for parent in parents(path) if parent in files), None):
             raise Refusal(f"{clash} is not a folder, so it cannot hold {path}.")
-        if keep_modes and existing.get(path, File(PLAIN, "")).mode == RUNNABLE:
+        if keep_modes and (old := store.find(tree, path)) and old.mode == RUNNABLE:
             files[path] = file._replace(mode=RUNNABLE)
     result = store.apply(tree, files)
-    check_tree(store, result)
+    check_tree(store, result, tree)
     return result

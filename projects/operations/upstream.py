@@ -125,8 +125,9 @@ class Fetch:
 
     def store(self, tip: str, pack: IO[bytes]) -> str:
         if tip != self.upstream.tip:
+            head = Project.objects.get(pk=self.project_id).tree
             with taking(self.project_id, pack, tip) as graph:
-                check_tree(Store(self.project_id), graph.commits[tip].tree)
+                check_tree(Store(self.project_id), graph.commits[tip].tree, head)
         return tip
 
     def note(self, problem: str, **more: object) -> None:
@@ -170,6 +171,6 @@ class Fetch:
                 f"{shorten(', '.join(conflicts), 500)}. An owner can reset the project to the "
                 "upstream, or an editor can merge the two in a clone and push the result here."
             )
-        check_tree(Store(project.pk), tree)
+        check_tree(Store(project.pk), tree, project.tree)
         subject = f"Merge the upstream's {self.upstream.branch}"
         return [*revisions_to(project, graph, tip), new_commit(project, actor, tree, subject, tip)]

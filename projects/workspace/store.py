@@ -74,7 +74,7 @@ class Store:
 
     def entries(self, tree: str) -> dict[str, File]:
         """What one folder holds, by name."""
-        self._fetch([tree])
+        self.read_trees([tree])
         return self._trees[tree]
 
     def find(self, tree: str, path: str) -> File | None:
@@ -131,7 +131,7 @@ class Store:
         changes = {}
         level = [("", before, after)] if before != after else []
         while level:
-            self._fetch(sha for _, *pair in level for sha in pair)
+            self.read_trees(sha for _, *pair in level for sha in pair)
             deeper = []
             for prefix, old_tree, new_tree in level:
                 olds, news = self._trees[old_tree], self._trees[new_tree]
@@ -207,7 +207,8 @@ class Store:
                 break
         return found
 
-    def _fetch(self, trees: Iterable[str]) -> None:
+    def read_trees(self, trees: Iterable[str]) -> None:
+        """In one query, for a caller that is about to open them all."""
         missing = [sha for sha in trees if sha not in self._trees]
         for tree, data in self.load(missing).items() if missing else ():
             entries = parse_tree(data, 20)

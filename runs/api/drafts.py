@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from projects.api.bodies import download
 from projects.api.files import AS, listing
 from projects.api.history import PreviewSerializer, preview_of
-from projects.api.paging import PathPages
+from projects.api.paging import DiffPages, PathPages
 from projects.api.schema import BYTES, operation
 from projects.api.serializers import DiffSerializer, FileSerializer
 from projects.documents.export import exported
@@ -29,7 +29,7 @@ class DraftFiles(RunView):
     def get(self, request: Request, id: UUID) -> Response:
         """Every file as the run has left it. A run that never started has none."""
         store = Store(self.run.project_id)
-        return self.page(listing(store, draft_of(self.run, store) or EMPTY_TREE))
+        return self.page(listing(store, draft_of(self.run, store) or EMPTY_TREE, request))
 
 
 class DraftFile(RunView):
@@ -53,7 +53,7 @@ class DraftPreview(RunView):
 
 class Diff(RunView):
     serializer_class = DiffSerializer
-    pagination_class = PathPages
+    pagination_class = DiffPages
 
     @operation("get_diff", gives=DiffSerializer(many=True))
     def get(self, request: Request, id: UUID) -> Response:
