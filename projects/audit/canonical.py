@@ -12,8 +12,7 @@ BODY = ("kind", "actor", "actor_type", "token", "door", "run_id", "data", "cover
 
 def digest(value: object) -> str:
     """The same before and after jsonb, which reorders keys and respells numbers."""
-    plain = json.loads(json.dumps(value, default=_text), parse_float=_number)
-    return _sha256(json.dumps(plain, sort_keys=True, separators=(",", ":")))
+    return _sha256(_write_sorted(_read(_write(value))))
 
 
 def link(previous: str, number: int, time: str, body: str) -> str:
@@ -41,3 +40,9 @@ def _text(value: object) -> str:
 
 def _sha256(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+# Made once: with options, `json.dumps` and `json.loads` make theirs anew for each call.
+_write = json.JSONEncoder(default=_text).encode
+_read = json.JSONDecoder(parse_float=_number).decode
+_write_sorted = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from dulwich.objects import S_IFGITLINK, Commit, Tree, object_class, parse_tree
 
-from projects.models import EMPTY_TREE, GitObject, Project
+from projects.git import objects
+from projects.models import EMPTY_TREE, Project
 
 _REMEMBERED = 200_000
-_IN_MEMORY = 8  # Objects, each of which may be as large as a file.
 
 
 class Objects:
@@ -20,21 +20,24 @@ class Objects:
         """What is wrong with these objects or with any that they lead to, if anything."""
         if len(self._sound) > _REMEMBERED:
             self._sound.clear()
-        level = set(roots)
+        if fault := self._descend(set(roots)):
+            self._sound.clear()  # It holds trees of which not every part was reached.
+        return fault
+
+    def _descend(self, level: set[str]) -> str:
         while level := level - self._sound - {EMPTY_TREE}:
-            rows = GitObject.objects.filter(project=self.project, sha__in=level)
             below: set[str] = set()
             parents: set[str] = set()
-            for sha, kind, data in rows.values_list("sha", "kind", "data").iterator(_IN_MEMORY):
-                if _id_of(kind, bytes(data)) != sha:
+            for sha, kind, data in objects.read(self.project.pk, level):
+                if _id_of(kind, data) != sha:
                     return f"git object {sha} was altered"
                 self._sound.add(sha)
                 if kind == Tree.type_num:
-                    entries = parse_tree(bytes(data), 20)
+                    entries = parse_tree(data, 20)
                     below |= {child.decode() for _, mode, child in entries if mode != S_IFGITLINK}
                 elif kind == Commit.type_num:
-                    below.update(_header(bytes(data), b"tree "))
-                    parents.update(_header(bytes(data), b"parent "))
+                    below.update(_header(data, b"tree "))
+                    parents.update(_header(data, b"parent "))
             if missing := level - self._sound:
                 return f"git object {min(missing)} is missing"
             level = below | self._unlisted(parents - self._sound)

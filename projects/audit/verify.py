@@ -1,8 +1,8 @@
 """Verifying a trail in the database, with the rows and git objects that its events cover."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from django.apps import apps
 from django.core.exceptions import ValidationError
@@ -66,19 +66,21 @@ class _Contents:
         self.models = {str(model._meta.model_name): model for model in covered}
         self.counts = Counter[str]()
         self.found: dict[str, _Found] = {}
+        self.objects_hold = False
 
     def read(self, events: list[TrailEvent]) -> None:
-        references = [
-            reference.split(":")
-            for event in events
-            if isinstance(event.covers, dict)  # The events have not been checked yet.
-            for reference in event.covers
-        ]
+        # The events have not been checked yet.
+        wanted = {ref for event in events if isinstance(event.covers, dict) for ref in event.covers}
+        references = [reference.split(":") for reference in wanted]
         self.found = {}
         for name, model in self.models.items():
-            keys = list(_keys(model, [key for kind, *key in references if kind == name]))
-            for row in self._rows(model).filter(pk__in=keys).order_by().iterator(_IN_MEMORY):
-                self.found[row.reference()] = _Found(row.fingerprint(), _objects(row))
+            among = _among(model, [key for kind, *key in references if kind == name])
+            for row in self._rows(model).filter(**among).order_by().iterator(_IN_MEMORY):
+                if (reference := row.reference()) in wanted:
+                    self.found[reference] = _Found(row.fingerprint(), _objects(row))
+        # All at once. Only a fault is traced to its event.
+        named = (sha for found in self.found.values() for sha in found.objects)
+        self.objects_hold = not self.objects.fault(named)
 
     def check(self, event: TrailEvent) -> None:
         for reference, fingerprint in event.covers.items():
@@ -90,7 +92,7 @@ class _Contents:
             elif found.fingerprint != fingerprint:
                 fault = f"{noun} {key} was altered"
             else:
-                fault = self.objects.fault(found.objects)
+                fault = "" if self.objects_hold else self.objects.fault(found.objects)
             if fault:
                 raise Broken(event.number, f"Event {event.number} does not hold: {fault}.")
             self.counts[name] += 1
@@ -108,18 +110,18 @@ class _Contents:
         return model._default_manager.filter(**{model.PROJECT: self.project})
 
 
-def _keys(model: type[Covered], written: list[list[str]]) -> Iterator[object]:
-    fields = model._meta.pk_fields
+def _among(model: type[Covered], written: list[list[str]]) -> dict[str, set[object]]:
+    """A filter that lets these keys through. Column by column is far quicker than key by key."""
+    columns: dict[Any, set[object]] = {field: set() for field in model._meta.pk_fields}
     for parts in written:
-        try:
-            key = tuple(field.to_python(part) for field, part in zip(fields, parts, strict=True))
-        except (ValidationError, ValueError):
-            continue
-        yield key if len(key) > 1 else key[0]
+        with suppress(ValidationError, ValueError):
+            for field, part in zip(columns, parts, strict=True):
+                columns[field].add(field.to_python(part))
+    return {f"{field.attname}__in": values for field, values in columns.items()}
 
 
 def _objects(row: Covered) -> list[str]:
     try:
-        return list(row.git_objects())
+        return [sha for sha in row.git_objects() if isinstance(sha, str)]
     except AttributeError:  # A column of JSON was given another shape, as its fingerprint shows.
         return []
