@@ -1,10 +1,11 @@
 """What every command does before its own work."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import psycopg
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
@@ -17,8 +18,6 @@ from procrastinate.contrib.django.utils import connector_params
 from agency import postgres
 from agency.home import StartupError
 from projects.models import Site
-from runs.operations.endpoints import default_endpoint
-from runs.operations.environment import endpoint_from_environment
 
 _MIGRATION_LOCK = 0x4167656E6379
 
@@ -45,7 +44,8 @@ def prepare_database() -> None:
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
             try:
-                _migrate()
+                if not _is_current():
+                    _migrate()
                 _check_secret_key()
             finally:
                 cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
@@ -77,6 +77,21 @@ def _reach_database() -> None:
         raise StartupError(f"Cannot reach the database. Check DATABASE_URL.\n{cause}") from None
 
 
+def _is_current() -> bool:
+    """By the migrations' names alone. Django's own answer imports them all."""
+    on_disk = {
+        (app.label, file.stem)
+        for app in apps.get_app_configs()
+        for file in Path(app.path).glob("migrations/[!_~]*.py")
+    }
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT to_regclass('django_migrations')")
+        if cursor.fetchone() == (None,):
+            return False
+        cursor.execute("SELECT app, name FROM django_migrations")
+        return set(cursor.fetchall()) == on_disk
+
+
 def _migrate() -> None:
     executor = MigrationExecutor(connection)
     loader = executor.loader
@@ -90,33 +105,3 @@ def _migrate() -> None:
         if Site._meta.db_table in connection.introspection.table_names():
             _check_secret_key()  # A process that is refused must not upgrade the others' database.
         call_command("migrate", verbosity=0, skip_checks=True)
-
-
-def endpoint_gap() -> str:
-    """What is missing, if the settings name only half of an endpoint."""
-    access = [name for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL") if getattr(settings, name)]
-    if access and not settings.AGENCY_MODEL:
-        return f"{access[0]} is set but not used, because AGENCY_MODEL does not name a model."
-    if settings.AGENCY_MODEL and not access:
-        return "AGENCY_MODEL is set but not used: it needs OPENAI_API_KEY or OPENAI_BASE_URL too."
-    return ""
-
-
-def warn_of_half_endpoint() -> None:
-    """Not a refusal: many shells hold a key that is meant for other programs."""
-    if gap := endpoint_gap():
-        print(gap, file=sys.stderr, flush=True)
-
-
-def adopt_endpoint() -> None:
-    """The endpoint in a server's or a worker's settings is the default, unless one was chosen."""
-    warn_of_half_endpoint()
-    endpoint = endpoint_from_environment(for_site=True)
-    if endpoint and not endpoint.is_default:
-        print(
-            f"The default endpoint stays {default_endpoint().name!r}, which an administrator "
-            f"chose. The one in the settings is stored as {endpoint.name!r}: see /endpoints/.",
-            file=sys.stderr,
-            flush=True,
-        )
-    connection.close()

@@ -17,6 +17,7 @@ from django.conf import settings
 
 from agency import startup
 from agency.home import locked
+from agency.model_settings import warn_of_half_endpoint
 from agency.programs import bubblewrap, postgres_at_hand
 from projects.access import TERMINAL
 from projects.errors import Conflict
@@ -31,7 +32,7 @@ _COPIED = ("provider", "base_url", "model", "own_window", *LIMITS, *PRICES)
 
 
 def chosen_endpoint(name: str | None) -> Endpoint:
-    startup.warn_of_half_endpoint()
+    warn_of_half_endpoint()
     if name is None and (configured := configured_endpoint()):
         return configured
     with startup.database():

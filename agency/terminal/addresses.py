@@ -36,6 +36,13 @@ def command_for(verb: str, run: Run) -> str:
     return f"agency {verb} {shlex.quote(run.project.slug)} {run.number}"
 
 
+def standing(run: Run) -> str:
+    if run.adopted_by:
+        return f"{run.status}, adopted"
+    detail = run.waiting_for or run.reason_code or (run.succeeded and run.assurance)
+    return f"{run.status} ({detail})" if detail else run.status
+
+
 def text_or_input(argument: str) -> str:
     """`-` stands for standard input."""
     if argument != "-":

@@ -1,10 +1,10 @@
 """A run as it stands: its result, or what it waits for, and its bill."""
 
-from agency.terminal.addresses import command_for
+from agency.terminal.addresses import command_for, standing
 from agency.terminal.screen import Screen
 from projects.budget import USD
 from projects.text import clip, shorten
-from projects.workspace.diff import FileDiff, diff
+from projects.workspace.diff import FileDiff, diff, read_ahead
 from projects.workspace.store import Store
 from runs.bill import Bill, bill_of
 from runs.drafts import draft_of
@@ -15,13 +15,6 @@ RECORDED = "Recorded sample: model-written replies are played back; the sandbox 
 _SHOWN_TEXTS = 5
 _LISTED_FILES = 50
 _DIFF_TONES = {"+": "good", "-": "bad", "@": "detail"}
-
-
-def standing(run: Run) -> str:
-    if run.adopted_by:
-        return f"{run.status}, adopted"
-    detail = run.waiting_for or run.reason_code or (run.succeeded and run.assurance)
-    return f"{run.status} ({detail})" if detail else run.status
 
 
 def show_run(screen: Screen, run: Run) -> None:
@@ -105,7 +98,8 @@ def _show_result(screen: Screen, run: Run) -> None:
 
 
 def _show_files(screen: Screen, run: Run, title: str) -> None:
-    files = _changes(run)
+    if files := _changes(run):
+        read_ahead(files[0].store, files[:_LISTED_FILES])
     lines = [f"{f.status:<8}{f.path}  +{f.added} -{f.removed}" for f in files[:_LISTED_FILES]]
     if more := len(files) - len(lines):
         lines.append(f"and {more:,} more")

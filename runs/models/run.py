@@ -1,4 +1,5 @@
 import uuid
+from typing import TYPE_CHECKING
 
 from django.db import models
 
@@ -6,7 +7,9 @@ from projects.audit.rows import Covered
 from projects.models import Budgeted, Lineup, Project, User
 from runs.models.endpoint import Endpoint
 from runs.protocol.endings import Reason
-from runs.protocol.proof import Proof
+
+if TYPE_CHECKING:
+    from runs.protocol.proof import Proof
 
 
 class Schedule(models.Model):
@@ -111,7 +114,9 @@ class Run(Budgeted, Covered):
         return f"/runs/{self.pk}/"
 
     @property
-    def proven(self) -> Proof:
+    def proven(self) -> "Proof":
+        from runs.protocol.proof import Proof  # Or every command would pay for importing pydantic.
+
         return Proof(**self.proof)
 
     @property

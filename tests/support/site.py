@@ -12,7 +12,8 @@ import httpx2
 from websockets.sync.client import connect
 
 AGENCY = str(Path(sys.executable).with_name("agency"))
-_SETTINGS = ("AGENCY_", "OPENAI_", "DATABASE_URL", "DJANGO_")
+# Without its bytecode, each process would compile the product anew.
+_SETTINGS = ("AGENCY_", "OPENAI_", "DATABASE_URL", "DJANGO_", "PYTHONDONTWRITEBYTECODE")
 
 
 def environment(home, **settings):

@@ -9,6 +9,7 @@ from django.db.models import Q
 
 from agency import startup
 from agency.home import StartupError
+from agency.model_settings import endpoint_gap
 from agency.services import workshop
 from agency.terminal.command import AgencyCommand
 from agency.terminal.screen import out
@@ -37,7 +38,7 @@ class Command(AgencyCommand):
         stored: list[Endpoint] = []
         passed = [_test("Database", partial(_database, stored)), _test("Sandbox", _sandbox)]
         own = configured_endpoint()
-        if own or startup.endpoint_gap() or not stored:
+        if own or endpoint_gap() or not stored:
             passed.append(_test("Model", partial(_own_model, own)))
         for endpoint in stored:
             if not own or (own.place, own.key) != (endpoint.place, endpoint.key):
@@ -72,7 +73,7 @@ def _sandbox() -> str:
 
 def _own_model(endpoint: Endpoint | None) -> str:
     if endpoint is None:
-        raise StartupError(startup.endpoint_gap() or HOW_TO_SET_UP)
+        raise StartupError(endpoint_gap() or HOW_TO_SET_UP)
     return _model(endpoint)
 
 

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db.models import Count, Q
 
+from agency.terminal.addresses import standing
 from agency.terminal.command import DatabaseCommand
-from agency.terminal.result import standing
 from agency.terminal.screen import aside, out
 from projects.access import TERMINAL, visible_projects
 from projects.models import Project

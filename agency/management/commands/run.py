@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db import transaction
 
-from agency.startup import warn_of_half_endpoint
+from agency.model_settings import warn_of_half_endpoint
 from agency.terminal.addresses import find_run, text_or_input
 from agency.terminal.command import DatabaseCommand, add_project
 from agency.terminal.follow import Follower, cancelling, watch

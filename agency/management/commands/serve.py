@@ -12,8 +12,9 @@ from django.core.management.base import CommandParser
 from django.db import connection
 
 from agency.home import StartupError
+from agency.model_settings import adopt_endpoint
 from agency.services import run_until_signal, workshop
-from agency.startup import adopt_endpoint, database, prepare_database
+from agency.startup import database, prepare_database
 from agency.terminal.command import AgencyCommand
 from agency.terminal.signals import Stopped
 from projects.listener import listen

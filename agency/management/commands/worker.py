@@ -2,8 +2,8 @@ import logging
 from contextlib import suppress
 from typing import Any
 
+from agency.model_settings import adopt_endpoint
 from agency.services import run_until_signal, workshop
-from agency.startup import adopt_endpoint
 from agency.terminal.command import DatabaseCommand
 from agency.terminal.signals import Stopped
 from runs.jobs.worker import work
