@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,7 +19,7 @@ from runs.dependencies.cache import Installed, installed, key_of
 from runs.dependencies.declaration import Declaration, Inputs, read_declaration
 from runs.dependencies.files import Files
 from runs.dependencies.installers import Installer, Npm, Uv
-from runs.dependencies.process import InstallFailed, Outage
+from runs.dependencies.process import InstallFailed, NotOffered, Outage
 from runs.dependencies.showing import provisions_for
 from runs.sandbox import Outcome, Provisions, Sandbox, SandboxError
 
@@ -31,6 +32,7 @@ class _Ready:
     provisions: Provisions
     versions: list[list[str]]
     notes: list[str]
+    not_offered: str
 
 
 class Shell:
@@ -44,7 +46,7 @@ class Shell:
         self._told: set[str] = set()
         self._declared: dict[str, Declaration] = {}
         self._parsed: list[tuple[Files, Declaration]] = []
-        self._refused: dict[str, str] = {}  # Why, by key. Never an outage.
+        self._refused: dict[str, InstallFailed] = {}  # By key. Never an outage.
 
     @property
     def summary(self) -> str:
@@ -64,6 +66,11 @@ class Shell:
         async with self._ready(tree, judging=True) as ready:
             facts = [self._sandbox.fingerprint, ready.versions, ready.notes, self._environment]
         return salted_hmac("agency.shell", repr(facts), algorithm="sha256").hexdigest()
+
+    async def not_offered(self, tree: str) -> str:
+        """Why this tree's commands lack packages, if that is only the index's word."""
+        async with self._ready(tree, judging=True) as ready:
+            return ready.not_offered
 
     async def run(
         self,
@@ -97,17 +104,15 @@ class Shell:
     @asynccontextmanager
     async def _ready(self, tree: str, *, judging: bool) -> AsyncIterator[_Ready]:
         declared = self._declared.get(tree) or await bridge(self._read, tree)
-        failures, packages = list(declared.damaged), {}
-        wanted: list[tuple[Installer, Inputs]] = [
-            (Uv.configured(), declared.python),
-            (Npm.configured(self._sandbox.node), declared.node),
-        ]
+        failures, packages, not_offered = list(declared.damaged), {}, ""
         async with AsyncExitStack() as holding:
-            for installer, inputs in filter(lambda pair: pair[1], wanted):
+            for installer, inputs in self._wanted(declared):
                 try:
                     packages[installer.language] = await self._hold(installer, inputs, holding)
                 except InstallFailed as failure:
                     failures.append(f"The {installer.language} packages are missing. {failure}")
+                    if isinstance(failure, NotOffered):
+                        not_offered = failures[-1]
                     if judging and isinstance(failure, Outage):
                         await self._tell("dependencies.failed", reason=failures[-1])
                         raise SandboxError(f"No check can run. {failures[-1]}") from failure
@@ -120,16 +125,23 @@ class Shell:
             provisions = provisions_for(declared.own, packages)
             provisions.variables |= self._environment.variables
             provisions.setup = self._environment.setup
-            yield _Ready(provisions, [each.versions for each in packages.values()], notes)
+            versions = [each.versions for each in packages.values()]
+            yield _Ready(provisions, versions, notes, not_offered)
+
+    def _wanted(self, declared: Declaration) -> Iterator[tuple[Installer, Inputs]]:
+        if declared.python:
+            yield Uv.configured(), declared.python
+        if declared.node:
+            yield Npm.configured(self._sandbox.node), declared.node
 
     async def _hold(self, installer: Installer, inputs: Inputs, stack: AsyncExitStack) -> Installed:
         if (key := key_of(installer, inputs)) in self._refused:
-            raise InstallFailed(self._refused[key])
+            raise copy(self._refused[key])
         try:
             packages = await stack.enter_async_context(installed(installer, inputs))
         except InstallFailed as failure:
             if not isinstance(failure, Outage):
-                self._refused[key] = str(failure)
+                self._refused[key] = copy(failure)  # Without its traceback.
             raise
         if packages.is_new:
             count = len(packages.versions)
@@ -151,7 +163,8 @@ class Shell:
 
     def _hide(self, text: str) -> str:
         """Output reaches models, events and viewers, so a variable's name stands for its value."""
-        variables = self._environment.variables.items()
+        if not (variables := self._environment.variables.items()):
+            return text
         names = {value: name for name, value in variables if len(value) >= SHORTEST_SECRET}
         values = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         return re.sub(values, lambda found: f"[${names[found[0]]}]", text) if names else text

@@ -15,10 +15,18 @@ from runs.dependencies.declaration import presentable
 _PASSED_ON = re.compile(
     r"PATH|(?i:(https?|all|no)_proxy)|SSL_CERT_(FILE|DIR)|SSL_CLIENT_CERT|NODE_EXTRA_CA_CERTS"
 )
+_NOT_OFFERED = re.compile(
+    r"not found in the package registry|there (is|are) no versions? of|code E(404|TARGET)",
+    re.IGNORECASE,
+)
 
 
 class InstallFailed(Exception):
     """The declaration cannot be installed."""
+
+
+class NotOffered(InstallFailed):
+    """The index lacks a package or a version. One that is having an outage can say the same."""
 
 
 class Outage(InstallFailed):
@@ -60,6 +68,11 @@ async def call(
     if process.returncode:
         lines = [line.removeprefix("npm error").strip() for line in text.splitlines()]
         said = " ".join(line for line in lines if str(folder) not in line).strip() or text
-        kind = InstallFailed if re.search(lasting, " ".join(text.split())) else Outage
-        raise kind(clip(presentable(said), 800))
+        raise _kind(" ".join(text.split()), lasting)(clip(presentable(said), 800))
     return text
+
+
+def _kind(output: str, lasting: str) -> type[InstallFailed]:
+    if not re.search(lasting, output):
+        return Outage
+    return NotOffered if _NOT_OFFERED.search(output) else InstallFailed

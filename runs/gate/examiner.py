@@ -12,6 +12,7 @@ from runs.models import Evidence
 from runs.protocol.endings import Rejected
 from runs.protocol.proof import Proof
 from runs.protocol.results import Check
+from runs.sandbox import SandboxError
 
 FAILURES_SHOWN = 4
 
@@ -33,6 +34,8 @@ class Examiner:
         failed = [c for c, r in results.items() if not r.passed and not self._recount(r, setting)]
         earlier = Setting(Purpose.BEFORE, self.runner.stretch.run.base)
         suspects = [c for c in failed if c.command in self.standing or says_something(results[c])]
+        if suspects and not await self._past_is_known(suspects, setting):
+            suspects = []
         before = dict(zip(suspects, await self.runner.run(suspects, earlier), strict=True))
         broken = [
             describe(results[command])
@@ -58,6 +61,19 @@ class Examiner:
             for member in members
         }
         return [command for command in commands if command not in passed]
+
+    async def _past_is_known(self, failed: Sequence[Command], setting: Setting) -> bool:
+        """An index can deny a package during an outage, so a failure without it excuses nothing."""
+        stretch = self.runner.stretch
+        if not await stretch.shell.not_offered(stretch.run.base):
+            return True
+        still = await stretch.shell.not_offered(setting.packages_of or setting.tree)
+        if still and any(command.command in self.standing for command in failed):
+            raise SandboxError(
+                f"A standing check cannot be judged. {still} "
+                "Continue once the index has the package, or correct the declaration."
+            )
+        return False
 
     def _recount(self, result: Evidence, setting: Setting) -> bool:
         """A check that expects "5 passed" follows the suite when a sixth test is added."""

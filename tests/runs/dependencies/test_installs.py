@@ -15,7 +15,7 @@ from projects.operations.projects import create_project
 from projects.workspace.checkout import Checkout
 from projects.workspace.store import Content, Store
 from runs.bridge import bridge
-from runs.sandbox import Sandbox, SandboxError
+from runs.sandbox import Limits, Sandbox, SandboxError
 from runs.shell import Shell
 from tests.support.index import Index
 
@@ -122,6 +122,51 @@ def test_no_source_is_built_and_no_package_leads_elsewhere(bench, index, elsewhe
         assert output.startswith("[Install failed") and why in output and output.endswith("ran\n")
     assert "pyproject.toml cannot be read" in bench.run({"pyproject.toml": "[project"}, "true")
     assert bench.events == ["dependencies.failed"] * 4 and not (tmp_path / "ran").exists()
+
+
+def test_what_the_index_denies_is_told_from_what_it_cannot_mend(bench, index):
+    index.wheel("old")
+    index.wheel("needy", requires=["absent"])
+    index.source("unbuilt", "")
+    index.npm("tool")
+
+    async def denied(name, text):
+        tree = await bridge(bench.store.apply, EMPTY_TREE, {name: Content(text.encode())})
+        shell = Shell(bench.sandbox, bench.store, Environment({}, ""), lambda *_: asyncio.sleep(0))
+        return all([await shell.not_offered(tree), await shell.not_offered(tree)])
+
+    lines = ["absent", "needy", "old==2", "old", "unbuilt", "old>1\nold<1"]
+    found = [line for line in lines if asyncio.run(denied("requirements.txt", line))]
+    assert found == ["absent", "needy", "old==2"]
+    for wanted in ({"absent": "1"}, {"tool": "2"}):
+        assert asyncio.run(denied("package.json", json.dumps({"dependencies": wanted})))
+
+
+def test_the_disk_limit_is_on_what_commands_add(bench, tmp_path, monkeypatch):
+    sandbox = Sandbox(bubblewrap(), tmp_path, Limits(disk_mb=2))
+    shell = Shell(sandbox, bench.store, Environment({}, ""), None)
+    files = {"data/big": Content(bytes(3 << 20)), ".gitignore": Content(b"build")}
+    tree = bench.store.apply(EMPTY_TREE, files)
+    checkout = Checkout(bench.store, tmp_path / "checkout")
+    checkout.reset_to(tree, {})
+
+    def stopped(command):
+        return asyncio.run(shell.run(command, checkout, seconds=20)).stopped_by
+
+    assert not stopped("sleep 0.2") and checkout.is_untouched()
+    assert not stopped("mkdir build new; head -c 900K /dev/zero | tee build/a >new/kept")
+    assert checkout.capture() == []
+    assert list(bench.store.changes(tree, checkout.tree)) == ["new/kept"]
+    # What is ignored goes on counting, so that it cannot pile up.
+    assert stopped("head -c 1500K /dev/zero >build/b") == "disk"
+    checkout.reset_to(tree, {})
+    assert not stopped("true")
+    assert stopped("for n in 1 2; do head -c 1500K /dev/zero >data/$n; done; sleep 20") == "disk"
+    checkout.reset_to(tree, {})
+    assert not stopped("true")
+    monkeypatch.setattr("projects.workspace.checkout.MAX_PROJECT_BYTES", 0)
+    monkeypatch.setattr("projects.workspace.checkout.MAX_FILES", 1)
+    assert stopped("true") == "disk"
 
 
 def test_an_outage_is_not_kept_and_the_cache_is_bounded(bench, index, tmp_path):

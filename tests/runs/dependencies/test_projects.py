@@ -171,3 +171,14 @@ def test_a_trial_survives_a_crash_and_an_outage_excuses_nothing(tmp_path, model)
             run = project.code()
             assert run["reason_code"] == "sandbox_error" and "403" in run["reason"]
             assert "dependencies.failed" in [event["kind"] for event in project.list("events", run)]
+
+            index.status = 404  # The same answer as for a package that never existed.
+            model.script(coder=[delivers({"app.py": ADD})])
+            run = project.code()
+            assert run["reason_code"] == "sandbox_error", run
+            assert "cannot be judged" in run["reason"] and "alpha" in run["reason"]
+
+            # Nor is the check excused for a role that drops the package, as it had passed with it.
+            model.script(coder=[delivers({"requirements.txt": "# None"}), gives_up()])
+            project.code()
+            assert "breaks earlier work" in model.asked("coder")[-1].section("Findings to resolve")
