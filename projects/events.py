@@ -10,35 +10,34 @@ from projects.access import Actor
 from projects.audit.canonical import BODY, digest
 from projects.audit.rows import Covered
 from projects.models import Project
-from projects.statements import query
+from projects.statements import Clause, at_once, query
 
 CHANNEL = "agency_events"
 
-# One statement, because this is the product's most frequent write. Updating the owner's row puts
-# writers in line and chains the hash, as `canonical.link` does.
-_APPEND = """
-    WITH trail AS (
-        UPDATE {owners} SET last_event = last_event + 1, last_hash = encode(sha256(convert_to(
-            concat_ws(' ', last_hash, last_event + 1, to_char(
-                statement_timestamp() AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'
-            ), %s::text), 'UTF8')), 'hex')
-        WHERE id = %s RETURNING id, last_event, last_hash
-    )
-    INSERT INTO {events} ({column} number, hash, created_at, {body})
-    SELECT {owner} last_event, last_hash, statement_timestamp(), {values} FROM trail
+_NOW = Clause("now", "SELECT clock_timestamp() AS time")
+# Updating the owner's row puts writers in line and chains the hash, as `canonical.link` does.
+_ADVANCE = """
+    UPDATE {owners} SET last_event = last_event + 1, last_hash = encode(sha256(convert_to(
+        concat_ws(' ', last_hash, last_event + 1, to_char(
+            time AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'
+        ), %s::text), 'UTF8')), 'hex')
+    FROM now WHERE id = %s RETURNING id, last_event, last_hash, time
 """
-_BODY = {"body": ", ".join(BODY), "values": ", ".join(["%s"] * len(BODY))}
-_TO_SITE = _APPEND.format(
-    owners="projects_site", events="projects_siteevent", column="", owner="", **_BODY
-)
-_TO_PROJECT = _APPEND.format(
-    owners="projects_project", events="projects_event", column="project_id,", owner="id,", **_BODY
+_COLUMNS = f"number, hash, created_at, {', '.join(BODY)}"
+_VALUES = f"last_event, last_hash, time{', %s' * len(BODY)}"
+_TO_SITE = (
+    _ADVANCE.format(owners="projects_site"),
+    f"INSERT INTO projects_siteevent ({_COLUMNS}) SELECT {_VALUES} FROM trail",
 )
 # The notice carries the project's id: watchers read the rows by number, so a lost notice loses
 # nothing. It also marks the steps on a run's way, which not every watcher needs.
-_TO_PROJECT += f"""RETURNING pg_notify('{CHANNEL}', project_id || CASE
-    WHEN door = 'engine' AND kind NOT IN ('run.ended', 'run.waiting') THEN ' step' ELSE ''
-END)"""
+_TO_PROJECT = (
+    _ADVANCE.format(owners="projects_project"),
+    f"""INSERT INTO projects_event (project_id, {_COLUMNS}) SELECT id, {_VALUES} FROM trail
+    RETURNING pg_notify('{CHANNEL}', project_id || CASE
+        WHEN door = 'engine' AND kind NOT IN ('run.ended', 'run.waiting') THEN ' step' ELSE ''
+    END)""",
+)
 
 
 def record(
@@ -51,12 +50,24 @@ def record(
     **data: object,
 ) -> None:
     """Append an event, in the transaction that made the change. It covers the new `rows`."""
-    _append(_TO_PROJECT, project.pk, actor, kind, run_id, rows, data)
+    at_once(recording(project.pk, actor, kind, run_id, rows, data))
+
+
+def recording(
+    project_id: int,
+    actor: Actor,
+    kind: str,
+    run_id: UUID | None,
+    rows: Iterable[Covered],
+    data: dict[str, object],
+) -> list[Clause]:
+    """`record`, as a part of the one statement that makes the change."""
+    return _clauses(_TO_PROJECT, project_id, actor, kind, run_id, rows, data)
 
 
 def record_site(actor: Actor, kind: str, /, **data: object) -> None:
     """Append to the site's own trail, in the transaction that made the change."""
-    _append(_TO_SITE, 1, actor, kind, None, (), data)
+    at_once(_clauses(_TO_SITE, 1, actor, kind, None, (), data))
 
 
 def wake(project_ids: Iterable[int]) -> None:
@@ -74,16 +85,18 @@ def record_once(project: Project, actor: Actor, kind: str, run_id: UUID, /, **da
     return new
 
 
-def _append(
-    statement: str,
+def _clauses(
+    statements: tuple[str, str],
     owner_id: int,
     actor: Actor,
     kind: str,
     run_id: UUID | None,
     rows: Iterable[Covered],
     data: dict[str, object],
-) -> None:
+) -> list[Clause]:
     covers = {row.reference(): row.fingerprint() for row in rows}
     plain = (kind, actor.name, actor.type.value, actor.token, actor.door, run_id)
     body = digest(dict(zip(BODY, (*plain, data, covers), strict=True)))
-    query(statement, body, owner_id, *plain, json.dumps(data), json.dumps(covers))
+    advance, append = statements
+    event = Clause("event", append, (*plain, json.dumps(data), json.dumps(covers)))
+    return [_NOW, Clause("trail", advance, (body, owner_id)), event]

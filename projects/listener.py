@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ from datetime import datetime
 import psycopg
 from django.utils import timezone
 from procrastinate.contrib.django.utils import connector_params
+from psycopg.pq.abc import PGconn
 
 from projects import glimpses
 from projects.events import CHANNEL
@@ -87,16 +89,31 @@ async def _listen() -> None:
                 await connection.execute(f"LISTEN {CHANNEL}; LISTEN {glimpses.CHANNEL}")
                 for project_id in _watchers:  # Notices may have been missed while it was away.
                     _wake(project_id)
-                async for notice in connection.notifies():
-                    if notice.channel == CHANNEL:
-                        project, _, step = notice.payload.partition(" ")
-                        _wake(int(project), bool(step))
-                        _wake(ANY_PROJECT, bool(step))
-                    else:
-                        _pass_on(Glimpse.parse(notice.payload))
+                await _read_notices(connection.pgconn)
         except psycopg.Error as error:
             log.warning("Live updates lost the database (%s).", type(error).__name__)
             await asyncio.sleep(0.5)
+
+
+async def _read_notices(connection: PGconn) -> None:
+    """Not `Connection.notifies`, which sets up its wait anew for each one, and polls when idle."""
+    loop, readable, socket = asyncio.get_running_loop(), asyncio.Event(), os.dup(connection.socket)
+    loop.add_reader(socket, readable.set)  # A copy, as libpq closes its own when the server goes.
+    try:
+        while True:
+            await readable.wait()
+            readable.clear()
+            connection.consume_input()
+            while notice := connection.notifies():
+                if notice.relname.decode() == CHANNEL:
+                    project, _, step = notice.extra.partition(b" ")
+                    _wake(int(project), bool(step))
+                    _wake(ANY_PROJECT, bool(step))
+                else:
+                    _pass_on(Glimpse.parse(notice.extra.decode()))
+    finally:
+        loop.remove_reader(socket)
+        os.close(socket)
 
 
 def _pass_on(glimpse: Glimpse) -> None:

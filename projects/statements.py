@@ -6,69 +6,97 @@ much as running it. Everything that is not this frequent uses the ORM.
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Field, Model
 from psycopg.pq import Format
 
 Row = TypeVar("Row", bound=Model)
 
 
+class Clause(NamedTuple):
+    """A statement that has not been sent, so that it can be a part of `at_once`."""
+
+    name: str
+    sql: str
+    values: Sequence[object] = ()
+
+
 def query(sql: str, *values: object) -> list[Any]:
     """Django's own cursor puts the values into the text, which rules preparing out."""
     database: Any = connections[DEFAULT_DB_ALIAS]
-    database.ensure_connection()
+    if database.connection is None:
+        database.ensure_connection()
     with database.wrap_database_errors, psycopg.Cursor(database.connection) as cursor:
         cursor.format = Format.BINARY  # Django leaves JSON unparsed in the other.
-        wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
-        wrap(cursor).execute(sql, values)
+        logged = database.make_debug_cursor(cursor) if database.queries_logged else cursor
+        logged.execute(sql, values)
         return cursor.fetchall() if cursor.rownumber is not None else []
 
 
+def at_once(clauses: Sequence[Clause], result: str = "SELECT") -> list[Any]:
+    """One statement, and so one round trip. Its clauses do not see each other's changes.
+
+    Postgres would lose one of two changes to a row. It refuses two clauses of one name, which is
+    why each is named for its table.
+    """
+    parts = ", ".join(f"{clause.name} AS ({clause.sql})" for clause in clauses)
+    return query(f"WITH {parts} {result}", *(v for clause in clauses for v in clause.values))
+
+
 def insert(row: Row) -> Row:
-    serial = row._meta.auto_field
-    fields = tuple(field for field in _fields(type(row)) if field is not serial)
-    marks = ", ".join(["%s"] * len(fields))
-    sql = f"INSERT INTO {row._meta.db_table} ({_columns(fields)}) VALUES ({marks})"
-    if serial:
-        [[row.pk]] = query(f"{sql} RETURNING {serial.column}", *_values(row, fields, new=True))
+    _, sql, values = inserting(row)
+    if serial := row._meta.auto_field:
+        [[row.pk]] = query(f"{sql} RETURNING {serial.column}", *values)
     else:
-        query(sql, *_values(row, fields, new=True))
-    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+        query(sql, *values)
     return row
 
 
 def update(row: Model, **changes: object) -> None:
     """Set these fields, and store them."""
-    for name, value in changes.items():
-        setattr(row, name, value)
-    _store(row, _fields(type(row), *changes))
+    _, sql, values = updating(row, **changes)
+    query(sql, *values)
 
 
 def save(row: Model) -> None:
     """Store every field of a row that exists."""
-    _store(row, [field for field in _fields(type(row)) if not field.primary_key])
+    fields = (field.attname for field in _fields(type(row)) if not field.primary_key)
+    update(row, **{name: getattr(row, name) for name in fields})
 
 
-def _store(row: Model, fields: "Sequence[Field[Any, Any]]") -> None:
+def inserting(row: Model) -> Clause:
+    fields, table = _fields(type(row)), row._meta.db_table
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    sql = f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return Clause(f"in_{table}", sql, _values(row, fields, new=True))
+
+
+def updating(row: Model, **changes: object) -> Clause:
+    for name, value in changes.items():
+        setattr(row, name, value)
+    fields, table = _fields(type(row), *changes), row._meta.db_table
     settings = ", ".join(f'"{field.column}" = %s' for field in fields)
-    sql = f"UPDATE {row._meta.db_table} SET {settings} WHERE id = %s"
-    query(sql, *_values(row, fields, new=False), row.pk)
+    values = [*_values(row, fields, new=False), row.pk]
+    return Clause(f"in_{table}", f"UPDATE {table} SET {settings} WHERE id = %s", values)
 
 
 @cache
 def _fields(model: type[Model], *names: str) -> "tuple[Field[Any, Any], ...]":
-    """Those named, or else all."""
+    """Those named, or else all that Postgres does not fill in itself."""
     fields: Any = map(model._meta.get_field, names) if names else model._meta.fields
-    return tuple(field for field in fields if field.concrete)
-
-
-def _columns(fields: "Sequence[Field[Any, Any]]") -> str:
-    return ", ".join(f'"{field.column}"' for field in fields)
+    return tuple(f for f in fields if f.concrete and f is not model._meta.auto_field)
 
 
 def _values(row: Model, fields: "Sequence[Field[Any, Any]]", *, new: bool) -> list[object]:
-    database = connections[DEFAULT_DB_ALIAS]
-    return [field.get_db_prep_save(field.pre_save(row, new), database) for field in fields]
+    return [field.get_db_prep_save(field.pre_save(row, new), _dialect()) for field in fields]
+
+
+@cache
+def _dialect() -> BaseDatabaseWrapper:
+    """It never connects, so clauses can be made on the event loop."""
+    return connections.create_connection(DEFAULT_DB_ALIAS)

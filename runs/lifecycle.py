@@ -1,16 +1,10 @@
 """A run's changes of status. Each function expects the project's lock to be held."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from decimal import Decimal
-from uuid import UUID
-
 from django.db.models import QuerySet
 from django.utils import timezone
 from procrastinate.contrib.django import app
 
-from projects.access import ENGINE, Actor, locked
-from projects.errors import NotFound
+from projects.access import ENGINE, Actor
 from projects.events import record
 from projects.models import Project
 from projects.operations.rules import learn_rules
@@ -23,35 +17,6 @@ from runs.protocol.endings import Reason
 from runs.webhooks.queue import announce
 
 JOB = "carry_run"
-
-
-class StaleClaim(Exception):
-    """The run has ended, or was given to another worker."""
-
-
-@contextmanager
-def claimed(run: Run) -> Iterator[Project]:
-    """The transaction for a worker's write. It also reads what people change meanwhile."""
-    with ExitStack() as stack:
-        try:
-            project = stack.enter_context(locked(run.project_id))
-        except NotFound:  # The project was deleted.
-            raise StaleClaim from None
-        # A statement of its own: one that waited for the lock would see the run as it was before.
-        if not (found := _news(run=run.pk, job=run.job_id)):
-            raise StaleClaim
-        run.last_message, run.budget_unit, run.budget_amount = found[0]
-        yield project
-
-
-def held(run: UUID, job: int | None) -> QuerySet[Run]:
-    """Finds the run only while this job's claim on it stands."""
-    return Run.objects.filter(pk=run, job_id=job, status=Run.Status.RUNNING)
-
-
-@prepared
-def _news(*, run: UUID, job: int | None) -> QuerySet[Run, tuple[int, str, Decimal]]:
-    return held(run, job).values_list("last_message", "budget_unit", "budget_amount")
 
 
 @prepared

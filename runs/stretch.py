@@ -22,7 +22,7 @@ from projects.workspace.store import Store
 from runs.bill import Bill, bill_of
 from runs.bridge import bridge
 from runs.checkouts import Checkouts
-from runs.lifecycle import StaleClaim, claimed, held
+from runs.claims import StaleClaim, claimed, held
 from runs.llm.exchange import ModelError
 from runs.llm.models import Models
 from runs.models import Run

@@ -14,8 +14,8 @@ from projects.models import Project
 from projects.operations.files import move_head
 from projects.operations.projects import find_or_create_project
 from runs.bridge import bridge
+from runs.claims import StaleClaim
 from runs.engine.orchestrator import carry
-from runs.lifecycle import StaleClaim
 from runs.llm.exchange import ModelError
 from runs.models import Run
 from runs.operations.start import start_run

@@ -15,10 +15,10 @@ from projects.roles import Role
 from projects.statements import insert
 from projects.text import storable
 from runs.bridge import bridge
+from runs.claims import claimed
 from runs.engine.journal import Journal
 from runs.engine.prompt import build_prompt
 from runs.engine.role_loop import carry_out
-from runs.lifecycle import claimed
 from runs.models import Entry, Envelope, Run
 from runs.protocol.endings import Failed, Reason
 from runs.protocol.payload import Payload

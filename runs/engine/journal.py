@@ -1,16 +1,17 @@
 """An envelope's stored steps. Nothing acts on a step before it is here."""
 
 import json
-from dataclasses import asdict
+from collections.abc import Mapping
 
 from django.utils import timezone
 
 from projects.access import Actor
-from projects.events import record
-from projects.models import Project
-from projects.statements import insert, query, update
+from projects.events import recording
+from projects.statements import Clause, inserting, updating
 from projects.text import shorten, storable
 from runs.bill import Bill
+from runs.bridge import bridge
+from runs.claims import write_claimed
 from runs.llm.exchange import Usage
 from runs.models import Endpoint, Entry, Envelope
 from runs.prices import cost_of
@@ -28,6 +29,10 @@ from runs.protocol.steps import (
 from runs.stretch import Stretch
 from runs.tools.closing import Closing
 
+Data = Mapping[str, object]
+_DRAFT = "UPDATE runs_task SET draft = %s WHERE run_id = %s AND number = %s AND produces"
+_PROGRESS = "UPDATE runs_run SET crashes = 0, heard = greatest(heard, %s) WHERE id = %s"
+
 
 class Journal:
     def __init__(self, stretch: Stretch, envelope: Envelope, entries: list[Entry]) -> None:
@@ -36,86 +41,72 @@ class Journal:
         self.seconds = sum(entry.seconds for entry in entries)
         self.began_on = next((entry.endpoint_id for entry in entries if entry.endpoint_id), None)
         self.endpoints: list[Endpoint] = []  # `endpoints_for` chooses them.
-        self._uncovered: list[Entry] = []  # The event of the same write covers them.
 
     async def add_note(self, note: Note) -> None:
-        def save(project: Project) -> None:
-            self._insert(note)
-            if note.heard > self.stretch.run.heard:
-                update(self.stretch.run, heard=note.heard)
-            self._record(project, "role.told", cause=note.cause)
-
-        await self.stretch.write(save)
+        await self._write(self._entry(note), "role.told", {"cause": note.cause}, {}, note.heard)
 
     async def add_reply(
         self, step: Reply | FailedCall, endpoint: Endpoint, usage: Usage, seconds: float
     ) -> None:
-        used = asdict(usage) | {"cost": await cost_of(endpoint, usage)}
+        used = vars(usage) | {"cost": await cost_of(endpoint, usage), "endpoint_id": endpoint.pk}
         failed = isinstance(step, FailedCall) and step.cause != "test"
-        used |= {"endpoint_id": endpoint.pk, "failed": failed}
-
-        def save(project: Project) -> None:
-            entry = self._insert(step, seconds, model=endpoint.model, **used)
-            self.stretch.spent.add(Bill.of_call(entry))
-            if isinstance(step, FailedCall):
-                kind = "model.tested" if step.cause == "test" else "model.failed"
-                self._record(project, kind, error=step.error)
-            else:
-                calls = [_summary(call) for call in step.calls]
-                self._record(project, "model.replied", text=shorten(step.text, 200), calls=calls)
-
-        await self.stretch.write(save)
+        entry = self._entry(step, seconds, model=endpoint.model, failed=failed, **used)
+        self.stretch.spent.add(Bill.of_call(entry))
+        if isinstance(step, FailedCall):
+            kind = "model.failed" if failed else "model.tested"
+            await self._write(entry, kind, {"error": step.error}, {})
+        else:
+            said = {"text": shorten(step.text, 200), "calls": list(map(_summary, step.calls))}
+            await self._write(entry, "model.replied", said, {})
 
     async def add_result(
         self, call: Call, result: ToolResult, tree: str, seconds: float, closing: Closing | None
     ) -> None:
         """A tool's result, the files that it changed and the envelope's end are one write."""
-
-        def save(project: Project) -> None:
-            self._insert(result, seconds)
-            if tree != self.envelope.tree:
-                self._move_to(tree)
-            if closing:
-                self.envelope.handoff = closing.handoff()
-                self._close(project, Envelope.Status.DONE, closing.name, closing.model_dump())
-            else:
-                said = result.text.partition("\n")[0] if result.fault or call.name == "run" else ""
-                outcome = {"ok": not result.fault, "outcome": shorten(said, 200)}
-                self._record(project, "tool.used", call=_summary(call), **outcome)
-
-        await self.stretch.write(save)
+        entry = self._entry(result, seconds)
+        moved = {"tree": tree} if tree != self.envelope.tree else {}
+        if closing:
+            ending = (Envelope.Status.DONE, closing.name, closing.handoff(), closing.model_dump())
+            await self._close(entry, *ending, moved)
+        else:
+            said = result.text.partition("\n")[0] if result.fault or call.name == "run" else ""
+            used = {"call": _summary(call), "ok": not result.fault, "outcome": shorten(said, 200)}
+            await self._write(entry, "tool.used", used, moved)
 
     async def fail(self, failure: Failed) -> None:
-        result = {"reason": failure.reason}
-        self.envelope.handoff = shorten(failure.reason, 800)
-        await self.stretch.write(self._close, Envelope.Status.FAILED, failure.code, result)
+        handoff, result = shorten(failure.reason, 800), {"reason": failure.reason}
+        await self._close(None, Envelope.Status.FAILED, failure.code, handoff, result, {})
 
-    def _insert(self, step: Step, seconds: float = 0, **cost: object) -> Entry:
-        place = {"envelope": self.envelope, "position": len(self.steps)}
-        entry = insert(Entry(step=dump_step(step), seconds=seconds, **place, **cost))
+    def _entry(self, step: Step, seconds: float = 0, **cost: object) -> Entry:
+        place = {"envelope_id": self.envelope.pk, "position": len(self.steps)}
         self.steps.append(step)
-        self._uncovered.append(entry)
-        if self.stretch.run.crashes:
-            update(self.stretch.run, crashes=0)
-        return entry
+        return Entry(step=dump_step(step), seconds=seconds, **place, **cost)
 
-    def _move_to(self, tree: str) -> None:
-        envelope = self.envelope
-        update(envelope, tree=tree)
-        if not envelope.helps:
-            draft = "UPDATE runs_task SET draft = %s WHERE run_id = %s AND number = %s AND produces"
-            query(draft, tree, envelope.run_id, envelope.task_number)
+    async def _close(
+        self, entry: Entry | None, status: str, how: str, handoff: str, result: object, moved: Data
+    ) -> None:
+        outcome = {"status": status, "closed_with": how, "handoff": handoff}
+        changes = {**outcome, **moved, "result": result, "ended_at": timezone.now()}
+        await self._write(entry, "envelope.closed", outcome, changes)
 
-    def _close(self, project: Project, status: str, closed_with: str, result: object) -> None:
-        outcome = {"status": status, "closed_with": closed_with, "handoff": self.envelope.handoff}
-        update(self.envelope, **outcome, result=result, ended_at=timezone.now())
-        self._record(project, "envelope.closed", **outcome)
-
-    def _record(self, project: Project, kind: str, **data: object) -> None:
-        envelope = self.envelope
-        place = {"envelope": envelope.pk, "position": len(self.steps) - 1}
-        role, entries, self._uncovered = Actor(envelope.role, "engine"), self._uncovered, []
-        record(project, role, kind, envelope.run_id, entries, **place, **data)
+    async def _write(
+        self, entry: Entry | None, kind: str, data: Data, changes: Data, heard: int = 0
+    ) -> None:
+        """The entry, the changes to the envelope and the event that covers them."""
+        run, envelope = self.stretch.run, self.envelope
+        entries = [entry] if entry else []
+        clauses = [inserting(each) for each in entries]
+        if changes:
+            clauses.append(updating(envelope, **changes))
+        if "tree" in changes and not envelope.helps:
+            clauses.append(Clause("draft", _DRAFT, (envelope.tree, run.pk, envelope.task_number)))
+        if entry and (run.crashes or heard > run.heard):
+            run.crashes, run.heard = 0, max(run.heard, heard)
+            clauses.append(Clause("progress", _PROGRESS, (heard, run.pk)))
+        about = {"envelope": envelope.pk, "position": len(self.steps) - 1, **data}
+        role = Actor(envelope.role, "engine")
+        clauses += recording(run.project_id, role, kind, run.pk, entries, about)
+        await bridge(write_claimed, run, clauses)
 
 
 def _summary(call: Call) -> str:

@@ -4,12 +4,12 @@ from functools import partial
 
 from projects.workspace.merge import merge
 from runs.bridge import bridge
+from runs.claims import StaleClaim
 from runs.engine import briefs, transitions
 from runs.engine.chain import produce
 from runs.engine.dispatch import Order, Place, dispatch
 from runs.engine.review import review_work
 from runs.gate.gate import open_gate
-from runs.lifecycle import StaleClaim
 from runs.models import Task
 from runs.protocol.endings import Rejected
 from runs.protocol.results import Verdict

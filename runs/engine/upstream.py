@@ -10,8 +10,8 @@ from projects.models import Project
 from projects.operations.upstream import Fetch, get_upstream
 from projects.statements import update
 from runs.bridge import bridge
+from runs.claims import claimed
 from runs.engine.rebase import follow_head
-from runs.lifecycle import claimed
 from runs.protocol.endings import Failed, Reason
 from runs.stretch import Stretch
 

@@ -9,11 +9,11 @@ from uuid import UUID
 from django.db import DatabaseError, InterfaceError, OperationalError
 from procrastinate import JobContext
 
-from runs import lifecycle
+from runs import claims, lifecycle
 from runs.bridge import bridge
+from runs.claims import StaleClaim
 from runs.engine.orchestrator import carry
 from runs.jobs.logs import current_run
-from runs.lifecycle import StaleClaim
 from runs.models import Run
 from runs.stretch import Machine, Stretch
 
@@ -67,6 +67,6 @@ def _will_pass(error: Exception) -> bool:
 
 
 def _hand_back(run_id: UUID, job_id: int | None) -> None:
-    if run := lifecycle.held(run_id, job_id).first():
-        with lifecycle.claimed(run):
+    if run := claims.held(run_id, job_id).first():
+        with claims.claimed(run):
             lifecycle.hand_to_worker(run)

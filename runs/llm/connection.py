@@ -1,7 +1,7 @@
 """Requests to one address with one key, and their time limits.
 
 The SDK makes the request. Bodies and chunks stay plain JSON, because building its typed
-objects is most of the SDK's cost.
+objects is most of the SDK's cost, and aiohttp carries them, because it parses HTTP in C.
 """
 
 import asyncio
@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any
 
+import aiohttp
 import httpx2
 import openai
 from django.conf import settings
@@ -21,6 +22,7 @@ from runs.llm.providers import Provider
 from runs.llm.talk import Talk
 
 _MOST_BYTES = 100_000_000
+_BROKEN = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 _LATE = {
     "AGENCY_CONNECT_SECONDS": "It took no connection in",
     "AGENCY_FIRST_TOKEN_SECONDS": "It did not begin its reply in",
@@ -50,14 +52,14 @@ class Connection:
             raise ModelError("The address must be a URL with http:// or https://.", retry=False)
         self._key, self._host = key, url.netloc.decode()
         # No call ever waits for a connection: only an endpoint's `max_in_flight` makes one wait.
-        pool = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
+        pool = httpx2.Limits(max_connections=0)  # To aiohttp, 0 is no limit and None is 100.
         self._client = _Client(
             base_url=base_url,
             api_key=key or "none",  # With none at all, the SDK would send OPENAI_API_KEY.
             admin_api_key="",
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=settings.AGENCY_CONNECT_SECONDS),
-            http_client=openai.DefaultAsyncHttpxClient(limits=pool, follow_redirects=False),
+            http_client=openai.DefaultAioHttpClient(limits=pool, follow_redirects=False),
         )
 
     async def close(self) -> None:
@@ -117,12 +119,8 @@ class Connection:
             error = raised
         except openai.APIStatusError as raised:
             error = refusal(provider, raised.status_code, raised.body, raised.response.headers)
-        except openai.APITimeoutError:
-            error = _late("CONNECT")
-        except (openai.APIConnectionError, httpx2.HTTPError, OSError) as raised:
-            cause = raised.__cause__ or raised
-            problem = f"The connection to {self._host} failed: {str(cause) or type(cause).__name__}"
-            error = ModelError(problem, retry=True)
+        except (openai.APIConnectionError, httpx2.HTTPError, *_BROKEN) as raised:
+            error = self._broken(raised)
         except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as raised:
             error = ModelError(f"Its reply was not usable: {raised}", retry=True)
         # Some servers quote the key in their errors. A very short one is a placeholder.
@@ -130,6 +128,15 @@ class Connection:
             error.message = error.message.replace(self._key, "[key]")
         error.message = shorten(storable(error.message), 600)
         raise error from None
+
+    def _broken(self, cause: BaseException) -> ModelError:
+        """The SDK's transport reports every lost connection as a timeout, so it is unwrapped."""
+        while cause.__cause__ and not isinstance(cause, _BROKEN):
+            cause = cause.__cause__
+        if isinstance(cause, aiohttp.ConnectionTimeoutError):
+            return _late("CONNECT")
+        problem = f"The connection to {self._host} failed: {str(cause) or type(cause).__name__}"
+        return ModelError(problem, retry=True)
 
 
 def _late(phase: str) -> ModelError:

@@ -1,20 +1,27 @@
 """The short cuts that each step of a run takes give what the long way would."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from decimal import Decimal
 
-from django.db import connection
+import pytest
+from django.db import connection, transaction
 from django.forms import model_to_dict
 
-from projects.access import ENGINE, TERMINAL
-from projects.events import record
+from projects.access import ENGINE, TERMINAL, locked
+from projects.events import record, recording
 from projects.listener import listen, watching
 from projects.models import Check, Project
 from projects.operations.projects import create_project
 from projects.prepared import prepared
 from projects.statements import insert, query, save, update
+from runs import lifecycle
 from runs.bridge import bridge
+from runs.claims import StaleClaim, write_claimed
+from runs.models import Endpoint, Run
+from runs.operations.start import start_run
+from tests.support.site import until
 
 
 @prepared
@@ -80,3 +87,27 @@ def test_a_watcher_can_sleep_through_a_runs_steps(db):
         return seen
 
     assert asyncio.run(asyncio.wait_for(woken(), 30)) == [False, True, True, True]
+
+
+@pytest.mark.parametrize("loss", [{"status": "cancelled"}, {"job_id": -1}])
+def test_a_one_statement_write_sees_a_claim_that_was_lost_while_it_waited(db, loss):
+    project = create_project(TERMINAL, f"Fenced {next(iter(loss))}")
+    endpoint = Endpoint.objects.create(model="none", base_url="http://127.0.0.1:1")
+    with transaction.atomic():
+        run = start_run(TERMINAL, project, "Go.", endpoint=endpoint)
+        lifecycle.hand_to_worker(run, delay=3600)  # Out of any server's reach.
+
+    def write(kind):
+        clauses = recording(project.pk, ENGINE, kind, run.pk, (), {})
+        return asyncio.run(bridge(write_claimed, run, clauses))
+
+    write("gate.tried")
+    with ThreadPoolExecutor() as threads:
+        with locked(project.pk):
+            late = threads.submit(write, "gate.checked")
+            until(lambda: query("SELECT FROM pg_locks WHERE NOT granted"))
+            Run.objects.filter(pk=run.pk).update(**loss)
+        with pytest.raises(StaleClaim):
+            late.result()
+    Run.objects.filter(pk=run.pk).update(status="cancelled")
+    assert project.events.latest("number").kind == "gate.tried"

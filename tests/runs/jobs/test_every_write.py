@@ -12,8 +12,9 @@ from agency.services import workshop
 from projects.access import TERMINAL, locked
 from projects.models import Project
 from projects.operations.projects import create_project
+from projects.statements import at_once
 from projects.workspace.store import Store
-from runs import lifecycle
+from runs import claims, lifecycle
 from runs.engine.orchestrator import carry
 from runs.llm.models import Models
 from runs.models import Entry
@@ -71,13 +72,18 @@ def carry_until(stop, run, machine, monkeypatch):
             if number >= stop:
                 raise Stopped
 
+    def failing_at_once(*statement):
+        with failing(run.project_id):
+            return at_once(*statement)
+
     async def go():
         with suppress(Stopped):
             await carry(stretch)
         await stretch.machine.models.close()
 
     with monkeypatch.context() as patch:
-        patch.setattr(lifecycle, "locked", failing)
+        patch.setattr(claims, "locked", failing)
+        patch.setattr(claims, "at_once", failing_at_once)
         asyncio.run(go())
 
 
@@ -97,7 +103,7 @@ def test_it_ends_the_same_and_repeats_only_the_call_in_flight(site, model, monke
             carry_until(stop, run, machine, monkeypatch)
             untouched = ended(run)
             if not untouched:
-                with lifecycle.claimed(run):
+                with claims.claimed(run):
                     lifecycle.hand_to_worker(run)
                 until(lambda run=run: ended(run))
 
