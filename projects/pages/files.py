@@ -1,8 +1,10 @@
 """Browsing a tree of files: a revision's, or a run's draft."""
 
+import posixpath
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
+from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
@@ -22,6 +24,8 @@ from projects.workspace.editing import editable_text
 from projects.workspace.paths import parents
 from projects.workspace.store import FOLDER, LINK, File, Store
 
+MOST_LISTED, MOST_BESIDE = 500, 100  # Entries of one folder: on its page, and in the side tree.
+
 
 @dataclass
 class Node:
@@ -29,7 +33,16 @@ class Node:
     path: str
     url: str
     is_folder: bool
-    children: list["Node"]
+    children: "Branch | None" = None
+
+
+@dataclass
+class Branch:
+    """A folder in the side tree."""
+
+    nodes: list[Node]
+    url: str
+    left_out: int
 
 
 class Files(ProjectPage):
@@ -78,7 +91,7 @@ class Files(ProjectPage):
             "root": self._url(""),
             "revisions": self.revisions(),
             "crumbs": [(step.rpartition("/")[2], self._url(step)) for step in steps],
-            "nodes": self._nodes(store, tree, "", steps),
+            "branch": self._branch(store, tree, "", steps) if path else None,
         }
         is_head = self.version == "revision" and tree == self.project.tree
         context["can_change"] = context["can_edit"] and is_head
@@ -89,26 +102,38 @@ class Files(ProjectPage):
                 "editable": found.mode != LINK and editable_text(data) is not None,
                 "web_page": is_web_page(path) and self._url(path, preview="1"),
             }
-        listing = self._nodes(store, found.sha, path, [])
-        for node in (node for node in listing if not node.is_folder):
-            if node.name.lower() == "readme.md":
-                data = read_file(self.project, tree, node.path)
-                context["readme"] = file_view(node.path, data).get("prose")
-            elif node.name == INDEX:
-                context["web_page"] = self._url(node.path, preview="1")
-        return context | {"listing": listing}
+        entries = store.entries(found.sha)
+        for name in (name for name, entry in entries.items() if entry.mode != FOLDER):
+            if name.lower() == "readme.md":
+                context["readme"] = file_view(name, store.data(entries[name])).get("prose")
+            elif name == INDEX:
+                context["web_page"] = self._url(posixpath.join(path, name), preview="1")
+        part = Paginator(_in_order(entries), MOST_LISTED).get_page(self.request.GET.get("page"))
+        listing = [self._node(path, name, entries[name]) for name in part]
+        return context | {"listing": listing, "part": part}
 
-    def _nodes(self, store: Store, tree: str, folder: str, opened: list[str]) -> list[Node]:
-        nodes = []
-        for name, entry in store.entries(tree).items():
-            path, is_folder = f"{folder}/{name}".lstrip("/"), entry.mode == FOLDER
-            inside = is_folder and path in opened
-            children = self._nodes(store, entry.sha, path, opened) if inside else []
-            # With the slash, the relative links of a folder's README lead into the folder.
-            nodes.append(Node(name, path, self._url(path + "/" * is_folder), is_folder, children))
-        return sorted(nodes, key=lambda node: (not node.is_folder, node.name.lower()))
+    def _branch(self, store: Store, tree: str, folder: str, opened: list[str]) -> Branch:
+        """Of a large folder, the entries around the one that is open."""
+        entries, here = store.entries(tree), posixpath.basename(opened[0]) if opened else ""
+        names = _in_order(entries)
+        middle = names.index(here) if here else 0
+        start = max(min(middle - MOST_BESIDE // 2, len(names) - MOST_BESIDE), 0)
+        nodes = [self._node(folder, n, entries[n]) for n in names[start : start + MOST_BESIDE]]
+        for node in nodes:
+            if node.name == here and node.is_folder:
+                node.children = self._branch(store, entries[here].sha, node.path, opened[1:])
+        return Branch(nodes, self._url(folder and f"{folder}/"), len(names) - len(nodes))
+
+    def _node(self, folder: str, name: str, entry: File) -> Node:
+        path, is_folder = posixpath.join(folder, name), entry.mode == FOLDER
+        # With the slash, the relative links of a folder's README lead into the folder.
+        return Node(name, path, self._url(path + "/" * is_folder), is_folder)
 
     def _url(self, path: str, **query: str) -> str:
         if version := self.request.GET.get(self.version):
             query[self.version] = version
         return self._root + quote(path) + (f"?{urlencode(query)}" if query else "")
+
+
+def _in_order(entries: dict[str, File]) -> list[str]:
+    return sorted(entries, key=lambda name: (entries[name].mode != FOLDER, name.lower()))

@@ -16,7 +16,9 @@ class Checks(ProjectPage):
     tab = "checks"
 
     def context(self) -> Context:
-        return super().context() | {"checks": self.project.checks.order_by("id")}
+        return super().context() | {
+            "checks": Window(self.project.checks.all(), self.request.GET, 50)
+        }
 
     def do_save(self) -> None:
         checks.save_check(

@@ -1,11 +1,13 @@
 """What touches a few files reads a few objects, however many the project holds."""
 
 import io
+import re
 from contextlib import contextmanager
 from unittest.mock import patch
 
 import psycopg
 import pytest
+from django.test import Client
 
 from agency import startup
 from projects.access import TERMINAL
@@ -13,7 +15,7 @@ from projects.audit.origins import changes_of, note_changes
 from projects.audit.verify import verify
 from projects.git import exports, objects
 from projects.git.graph import Graph
-from projects.models import EMPTY_TREE, FileChange
+from projects.models import EMPTY_TREE, Check, FileChange, Project, User
 from projects.operations.files import put_file, restore_revision
 from projects.operations.imports import upload_files
 from projects.operations.projects import create_project
@@ -88,6 +90,29 @@ def test_a_page_of_files_opens_only_folders_near_it(large):
     for last in ["", "a", "a/", "a/c", "a/c/", "z", *tricky]:
         listed = [path for path, _ in files_after(store, tree, last)]
         assert listed == [path for path in tricky if path > last]
+
+
+def test_long_lists_come_in_parts_that_leave_nothing_out(api, project):
+    row, names = Project.objects.get(slug=project.slug), [f"f{n:03}" for n in range(620)]
+    upload_files(TERMINAL, row, [(f"data/{name}", io.BytesIO(b"")) for name in names])
+    Check.objects.bulk_create(Check(project=row, command=n, by_person=True) for n in names[:60])
+    client = Client(headers={"Host": "localhost"})
+    client.force_login(User.objects.get(username=api.username))
+
+    def parts(path, pattern):
+        address = path = f"/{project.path}{path}"
+        while address:
+            page = client.get(address).text
+            yield re.findall(pattern, page)
+            more = re.search(r'href="[^"?]*(\?[^"]+)" rel="next"', page)
+            address = more and path + more[1]
+
+    assert list(parts("files/data/", r'class="row" href="\S+/(f\d+)"')) == [
+        names[:500],
+        names[500:],
+    ]
+    assert list(parts("files/data/f300", r"<span>(f\d+)</span>")) == [names[250:350]]
+    assert list(parts("checks/", r'"verbatim">(f\d+)<')) == [names[10:60], names[:10]]
 
 
 def test_a_current_database_is_known_without_loading_its_migrations(db):
