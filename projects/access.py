@@ -55,7 +55,7 @@ def recheck(actor: Actor) -> Actor:
     """
     if actor.user is None:
         return actor
-    users = _active(actor.grant and actor.grant.pk, user=actor.user.pk)
+    users = _active(actor.grant.pk if actor.grant else None, user=actor.user.pk)
     if (actor.grant and actor.grant.expired) or not users:
         raise Forbidden("Your access has ended.")
     return replace(actor, user=users[0])

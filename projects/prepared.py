@@ -58,7 +58,8 @@ class _Statement:
         if self.model:
             about, columns = compiler.klass_info, compiler.select
             self.names = [columns[index][0].target.attname for index in about["select_fields"]]
-            self.related = orm.get_related_populators(about, columns, DEFAULT_DB_ALIAS)  # type: ignore[attr-defined]
+            populators: Any = orm.get_related_populators
+            self.related = populators(about, columns, DEFAULT_DB_ALIAS)
 
     def rows(self, given: dict[str, Any]) -> list[Any]:
         values = (given[each.name] if isinstance(each, _Blank) else each for each in self.values)

@@ -10,5 +10,9 @@ Row = TypeVar("Row", bound=Model)
 def get_row(rows: QuerySet[Row], key: object) -> Row:
     row = rows.filter(pk=key).first()
     if row is None:
-        raise NotFound(f"There is no such {rows.model._meta.verbose_name}.")
+        raise missing(rows.model)
     return row
+
+
+def missing(model: type[Model]) -> NotFound:
+    return NotFound(f"There is no such {model._meta.verbose_name}.")

@@ -20,7 +20,7 @@ class Listed(NamedTuple):
 def listing(project: Project | None) -> dict[str, Listed]:
     """By name. An edited role is a row, so an upgrade of the files never changes it."""
     roles = {role.name: Listed(role, "built-in") for role in built_in()}
-    for row in _stored(project=project and project.pk):
+    for row in _stored(project=project.pk if project else None):
         roles[row.name] = Listed(Role(**row.definition), "project" if row.project_id else "site")
     return roles
 

@@ -3,8 +3,9 @@
 import json
 from collections.abc import Sequence
 
-from projects.text import clip, shorten
-from projects.workspace.diff import FileDiff, diff
+from projects.text import shorten
+from projects.workspace.diff import diff
+from runs.engine.changes import show
 from runs.engine.dispatch import payload_for
 from runs.gate.facts import attachments_of, carried_over
 from runs.gate.standing import checks_of
@@ -16,7 +17,6 @@ from runs.protocol.results import Verdict
 from runs.stretch import Stretch
 
 STANDING_SHOWN = 5
-DIFF_FILES, DIFF_CHARACTERS = 200, 400_000
 
 
 def for_task(
@@ -61,7 +61,7 @@ def for_review(
         outdates="\n".join(task.delivery["outdates"]),
         attachments="\n".join(map(str, attachments_of(store, run, producers))),
         facts=_facts(task, plan, *map(str, carried_over(store, run, task.draft))),
-        diff=_diff_text(changes),
+        **show(changes, refactor=task.refactor)._asdict(),
         findings=gaps,
     )
 
@@ -86,20 +86,6 @@ def conflict(paths: Sequence[str]) -> Rejected:
         "workspace. Keep both: resolve each <<<<<<< marker. Where a file has none, your change "
         "to it was left out, so make it again.",
     )
-
-
-def _diff_text(changes: Sequence[FileDiff]) -> str:
-    """Files past the limits are named and not read."""
-    parts, room = list[str](), DIFF_CHARACTERS
-    for change in changes[:DIFF_FILES]:
-        parts.append(clip(str(change), DIFF_CHARACTERS // 2))
-        if (room := room - len(parts[-1])) <= 0:
-            break
-    if rest := changes[len(parts) :]:
-        names = "\n".join(f"{change.path} ({change.status})" for change in rest)
-        parts.append(f"=== {len(rest):,} more files, whose changes are not shown")
-        parts.append(clip(names, DIFF_CHARACTERS // 10))
-    return "\n".join(parts)
 
 
 def _facts(task: Task, plan: Sequence[Task], *more: str) -> str:

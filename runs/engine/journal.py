@@ -20,6 +20,7 @@ from runs.protocol.steps import (
     Call,
     FailedCall,
     Note,
+    Prompt,
     Reply,
     Step,
     ToolResult,
@@ -41,6 +42,12 @@ class Journal:
         self.seconds = sum(entry.seconds for entry in entries)
         self.began_on = next((entry.endpoint_id for entry in entries if entry.endpoint_id), None)
         self.endpoints: list[Endpoint] = []  # `endpoints_for` chooses them.
+
+    @property
+    def prompt(self) -> Prompt:
+        first = self.steps[0]
+        assert isinstance(first, Prompt)
+        return first
 
     async def add_note(self, note: Note) -> None:
         await self._write(self._entry(note), "role.told", {"cause": note.cause}, {}, note.heard)

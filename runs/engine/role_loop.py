@@ -34,6 +34,7 @@ async def carry_out(
             run=stretch.run,
             registry=stretch.registry,
             payload=Payload(**envelope.payload),
+            prompt=journal.prompt.user,
             store=stretch.store,
             tree=envelope.tree,
             shell=stretch.shell,

@@ -8,10 +8,11 @@ from django.db.models import QuerySet
 from procrastinate.contrib.django import app
 
 from projects.access import Actor, Level, Reach, changing, require
-from projects.errors import Conflict, NotFound, checked_text
+from projects.errors import Conflict, checked_text
 from projects.events import record
 from projects.models import Project
 from projects.operations.files import move_head
+from projects.operations.rows import missing
 from projects.prepared import prepared
 from projects.statements import update
 from projects.text import shorten
@@ -25,7 +26,7 @@ from runs.pushes import push_result
 
 def get_run(actor: Actor, run_id: UUID) -> Run:
     if not (found := _runs(Reach.of(actor), run=run_id)):
-        raise NotFound("There is no such run.")
+        raise missing(Run)
     return found[0]
 
 

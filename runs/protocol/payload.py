@@ -27,6 +27,7 @@ class Payload(BaseModel):
         "", title="Said to be outdated by the request (list in retire those that you agree with)"
     )
     diff: str = Field("", title="Diff")
+    removed: str = ""  # It belongs to the diff, and is only ever read as a file.
     findings: str = Field("", title="Findings to resolve")
 
     @property
@@ -37,11 +38,12 @@ class Payload(BaseModel):
     def only(self, input_fields: Collection[str]) -> "Payload":
         """Without the optional parts that a role does not take. Naming none takes all."""
         dropped = [name for name in OPTIONAL_FIELDS if input_fields and name not in input_fields]
+        dropped += ["removed"] * ("diff" in dropped)
         return self.model_copy(update=dict.fromkeys(dropped, ""))
 
     def sections(self, limit: int) -> dict[str, str]:
         """Text by heading, cut to the limit. What is cut stays readable as a file."""
-        texts = self.model_dump(exclude_defaults=True)
+        texts = self.model_dump(exclude_defaults=True, exclude={"removed"})
         room = max(0, limit - self.needed)
         others = sorted(
             texts.keys() - set(REQUIRED_FIELDS), key=lambda name: (len(texts[name]), name)
@@ -53,3 +55,10 @@ class Payload(BaseModel):
                 marker = left_out(len(text) - share, hint=f"read_file {FOLDER}{name} has it all")
                 texts[name] = f"{text[:share]}\n{marker}"
         return {str(Payload.model_fields[name].title): text for name, text in texts.items()}
+
+
+def whole_file(path: str, text: str) -> str:
+    """A file in a prompt. The count of its lines tells its end from a line that imitates one."""
+    body = text.replace("\r\n", "\n").removesuffix("\n")
+    lines = body.count("\n") + 1
+    return f"{body}\n(end of {path}, all {lines} lines)"

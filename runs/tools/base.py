@@ -30,12 +30,11 @@ class Desk:
     run: Run
     registry: tuple[Role, ...]
     payload: Payload
+    prompt: str  # It stays whole in the role's view, whatever is masked.
     store: Store
     tree: str
     shell: Shell
-    borrow: Callable[
-        [str], Awaitable[Checkout]
-    ]  # A folder with this tree, until the envelope ends.
+    borrow: Callable[[str], Awaitable[Checkout]]  # A tree's folder, until the envelope ends.
     role: Role
     ask_for_help: Callable[["Desk", str, str], Awaitable[str]]
     reads: list[tuple[str, int, int, int]] = field(default_factory=list)  # By the step being taken.

@@ -14,6 +14,7 @@ from runs.protocol.arguments import Text
 from runs.tools.base import Desk, Tool
 
 READ_LIMIT = 24_000
+_WORTH_NOT_REPEATING = 1000
 NEAR_FILES, NEAR_FOLDERS = 500, 50
 # A line too long for one read counts as several, so that all of it can be reached.
 _LINE = re.compile(rf".{{0,{READ_LIMIT - 1}}}\n|.{{1,{READ_LIMIT}}}")
@@ -66,6 +67,8 @@ class ReadFile(Tool):
 
     def apply(self, desk: Desk) -> str:
         path, text, note = self._open(desk)
+        if self._is_in_prompt(desk, path, text):
+            return f"{path} is still as the Diff shows it, in full. To repeat it, give start=1."
         lines = _LINE.findall(text.replace("\r\n", "\n"))
         first = max(self.start, 1)
         wanted = lines[first - 1 : self.end if self.end and self.end > 0 else None]
@@ -78,6 +81,11 @@ class ReadFile(Tool):
         if shown < len(wanted):
             text += left_out(len(wanted) - shown, "lines", f"go on with start={first + shown}")
         return f"({note})\n{text}" if note else text
+
+    def _is_in_prompt(self, desk: Desk, path: str, text: str) -> bool:
+        if self.model_fields_set != {"path"} or len(text) < _WORTH_NOT_REPEATING:
+            return False
+        return f")\n{payload.whole_file(path, text)}" in desk.prompt
 
     def _open(self, desk: Desk) -> tuple[str, str, str]:
         """The path, the text, and a note on any trouble in making it text."""

@@ -44,12 +44,12 @@ def test_a_diff_that_does_not_fit_stays_readable(project, model):
     text = "".join(f"line number {number}\n" for number in range(4000))
     model.script(
         coder=[delivers({"a.txt": text})],
-        tester=[calls("read_file", path=".envelope/diff", start=4002), passes()],
+        tester=[calls("read_file", path=".envelope/diff", start=4001), passes()],
     )
     project.code()
     first, second = model.asked("tester")
     assert len(first.prompt) < 25_000 and "read_file .envelope/diff" in first.prompt
-    assert second.last == "+line number 3999"
+    assert second.last == "line number 3999\n(end of a.txt, all 4000 lines)"
 
 
 def test_the_reviewer_gets_a_bounded_diff_and_a_folder_without_leftovers(project, model):
@@ -63,5 +63,29 @@ def test_the_reviewer_gets_a_bounded_diff_and_a_folder_without_leftovers(project
     )
     project.code()
     text, listing = model.asked("tester")[-1].results
-    assert "+298\n=== 11 more files, whose changes are not shown\nmany/299 (added)" in text
+    assert "lines)\n=== 11 more files, whose changes are not shown\nmany/299 (added)" in text
     assert listing.split() == ["exit", "0", "a.txt", "many"]
+
+
+def test_a_rewritten_program_is_shown_once_and_prose_keeps_its_diff(project, model):
+    def lines(word):
+        return "".join(f"# {word}, line number {number}\n" for number in range(80))
+
+    kept = "def kept():\n    return 1\n"
+    project.put(
+        {"app.py": f"{lines('old')}{kept}def lost():\n    return 2\n", "a.md": lines("draft")}
+    )
+    reads = calls("read_file", path="app.py")
+    looks = reads + calls("read_file", path="app.py", start=1)
+    looks += calls("read_file", path=".envelope/removed")
+    model.script(
+        coder=[delivers({"app.py": lines("new") + kept, "a.md": lines("final")})],
+        tester=[looks + calls("run", command="echo >> app.py") + reads, passes()],
+    )
+    project.code()
+    first, second = model.asked("tester")
+    assert "it no longer has lost; 82 old lines" in first.prompt and "# old" not in first.prompt
+    assert lines("new") + kept in first.prompt and "-# draft, line number 79" in first.prompt
+    short, repeated, removed, _, changed = second.results
+    assert "still as the Diff shows it" in short and repeated == lines("new") + kept
+    assert "-# old, line number 79\n" in removed and changed == f"{repeated}\n"
