@@ -26,13 +26,15 @@ def writes(stage: Stage, browser: Browser) -> Iterator[Probe]:
     def send(method: str, s: Subject, path: str, **body: object) -> None:
         ok(stage.api.request(method, s.project.path + path, **body))
 
+    forks: list[str] = []
+
     def edit(s: Subject) -> None:
         path, text = f"/{s.project.path}edit/{s.things['edit']}", f"N = {next(_numbers)}\n"
         browser.submit(path, do="save", text=text)
 
     def fork(s: Subject) -> None:
         path = f"/{s.project.path}history/{s.things['history']}/"
-        browser.submit(path, do="fork", name=f"Fork {next(_numbers)}")
+        forks.append(browser.submit(path, do="fork", name=f"Fork {next(_numbers)}"))
 
     def put(s: Subject) -> None:
         s.project.put({"lib/p0/q0/new.py": f"N = {next(_numbers)}\n"})
@@ -49,7 +51,9 @@ def writes(stage: Stage, browser: Browser) -> Iterator[Probe]:
         lambda s: send("POST", s, f"revisions/{s.things['revisions']}/restore/"),
         before=put,
     )
-    yield Probe("Open a revision, and fork it", fork)
+    yield Probe(
+        "Open a revision, and fork it", fork, after=lambda s: await_proposal(stage, forks.pop())
+    )
     archives: dict[str, bytes] = {}
     yield Probe(
         "Upload all files as a zip, to a new project",
@@ -84,9 +88,9 @@ def git(stage: Stage, server: GitServer) -> Iterator[Probe]:
     def push_all(s: Subject) -> None:
         project = stage.project("Pushed")
         mine(s)("push", address(stage.site, stage.api, project.slug), "main")
-        fresh.append(project)
+        fresh.append(project.path)
 
-    fresh: list[object] = []
+    fresh: list[str] = []
     yield Probe("`git ls-remote`", lambda s: mine(s)("ls-remote"), before=mine)
     yield Probe("`git clone --bare`", clone(url), after=tidy)
     yield Probe("`git clone --bare --depth 1`", clone(url, "--depth=1"), after=tidy)
@@ -102,7 +106,7 @@ def git(stage: Stage, server: GitServer) -> Iterator[Probe]:
         "`git push` of everything, to a new project",
         push_all,
         before=mine,
-        after=lambda s: await_proposal(fresh.pop()),
+        after=lambda s: await_proposal(stage, fresh.pop()),
     )
 
 

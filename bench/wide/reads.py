@@ -16,7 +16,7 @@ _ABSENT = re.compile(r"<str:(code|key)>|/screenshot|^api/.*/(upstream|push|propo
 _QUERIES = {
     "projects/<str:slug>/search/": ["q=absent", "q=limit"],
     "projects/<str:slug>/compare/": ["", "from={first}"],
-    "projects/<str:slug>/audit/": ["", "person=nobody", "verify="],
+    "projects/<str:slug>/audit/": ["", "person=nobody"],
     "api/v1/projects/<str:slug>/runs/": ["", "status=failed"],
     "api/v1/projects/<str:slug>/diff/": ["", "from={first}"],
     "api/v1/projects/<str:slug>/events/": ["", "kind=absent"],

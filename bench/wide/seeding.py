@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import uuid4
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from bench.support.stage import USER, Json, Stage
 from projects import models
@@ -56,10 +56,10 @@ def zipped(files: dict[str, str]) -> bytes:
     return data.getvalue()
 
 
-def await_proposal(project: Project) -> None:
+def await_proposal(stage: Stage, path: str) -> None:
     """After an import, a worker tries the test command that it finds."""
-    address = f"{project.path}checks/proposed/"
-    until(lambda: project.api.get(address).json().get("status") != "trying", 600)
+    address = f"{path.lstrip('/')}checks/proposed/"
+    until(lambda: stage.api.get(address).json().get("status") != "trying", 600)
 
 
 def seed(stage: Stage, name: str, runs: int, count: int, parts: int) -> Subject:
@@ -75,9 +75,11 @@ def seed(stage: Stage, name: str, runs: int, count: int, parts: int) -> Subject:
     stage.model.script(scheduler=[plans()], coder=[*looks, work], tester=[*looks, passes(CHECK)])
     original = Run.objects.get(pk=_play(stage, project)["id"])
     ok(stage.api.post(f"{project.path}archive/", content=zipped(files)))
-    await_proposal(project)
+    await_proposal(stage, project.path)
     row.refresh_from_db()
     first, past = row.head, _Past(row, original, files)
+    with connection.cursor() as cursor:
+        cursor.execute("SET synchronous_commit = off")
     for number in range(3, runs + 1):
         with transaction.atomic():
             latest = past.add_run(number)
@@ -132,14 +134,12 @@ class _Past:
         text = f"{self.files[path]}LIMIT = {number}\n"
         tree = self.store.apply(project.tree, {path: Content(text.encode())})
         asked = f"Raise the limit in {path} to {number}, and keep the totals right."
-        run = _like(self.run, id=uuid4(), number=number, request=asked)
+        run: Run = _like(self.run, id=uuid4(), number=number, request=asked)
         run.base, run.merged = project.tree, tree
         run.save(force_insert=True)
         copies = self._work_of(run)
         for event in self.events:
-            who = Actor(
-                event.actor, event.door, token=event.token, acts_as=ActorType(event.actor_type)
-            )
+            who = Actor(event.actor, "engine", acts_as=ActorType(event.actor_type))
             if event.kind == "revision.created":
                 move_head(project, Actor(USER, "engine"), tree, asked, run.pk)
             else:

@@ -15,7 +15,7 @@ from bench.support.stage import Stage
 if TYPE_CHECKING:
     from bench.wide.seeding import Subject
 
-_MOST_ROUNDS, _ENOUGH_SECONDS = 5, 1
+_MOST_ROUNDS, _ENOUGH_SECONDS = 3, 1
 
 
 class Cost(NamedTuple):
