@@ -69,7 +69,9 @@ class Store:
     def size(self, files: Iterable[File | None]) -> int:
         """Their bytes in all, without reading them."""
         shas = [file.sha for file in files if file]
-        found = objects.describe(self.project_id, set(shas)) if shas else {}
+        if set(shas) <= (recent := self._recent).keys():
+            return sum(len(recent[sha]) for sha in shas)
+        found = objects.describe(self.project_id, set(shas))
         return sum(found[sha][1] for sha in shas)
 
     def entries(self, tree: str) -> dict[str, File]:

@@ -13,7 +13,7 @@ _COUNTED = LocMemCache("tree totals", {"TIMEOUT": None, "OPTIONS": {"MAX_ENTRIES
 def check_growth(store: Store, before: str, after: str) -> None:
     """A change that adds nothing is always allowed, so a project can get back under a limit."""
     had = _COUNTED.get(before) or _count(store, EMPTY_TREE, (0, 0), before)
-    files, size = _count(store, before, had, after)
+    files, size = _COUNTED.get(after) or _count(store, before, had, after)
     check_totals(files if files > had[0] else 0, size if size > had[1] else 0)
 
 
