@@ -60,7 +60,7 @@ def _tables(
             "Git": list(acts.git(stage, stack.enter_context(GitServer(stage.folder)))),
             "Run": list(acts.runs(stage)),
             "Write": list(acts.writes(stage, browser)),
-            "Start": list(acts.starts(stage)),
+            "Start": list(acts.starts(stage, stack.enter_context(ExitStack()))),
         }
         for title, probes in tables.items():
             subjects = both[:1] if title == "Start" else both

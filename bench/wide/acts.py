@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from itertools import count
 
@@ -161,25 +162,26 @@ def terminal(stage: Stage) -> Iterator[Probe]:
     )
 
 
-def starts(stage: Stage) -> Iterator[Probe]:
+def starts(stage: Stage, started: ExitStack) -> Iterator[Probe]:
     """These do not depend on a project."""
-    started: list[Process] = []
 
-    def starting(name: str, start: Callable[[], Process]) -> Probe:
-        return Probe(name, lambda s: started.append(start()), after=lambda s: started.pop().stop())
+    def starting(name: str, start: Callable[[], object]) -> Probe:
+        return Probe(name, lambda s: start(), after=lambda s: started.close())
 
-    def serve(env: dict[str, str]) -> Process:
-        site = Site(env)
-        ok(stage.api.get(f"{site.url}/healthz"))
-        return site
+    def serve(env: dict[str, str]) -> None:
+        site = started.enter_context(Site(env))
+        until(lambda: stage.api.get(f"{site.url}/healthz").is_success)
+
+    def work() -> None:
+        started.enter_context(Process(["worker"], stage.site.env))
 
     def new_home() -> dict[str, str]:
         return dict(environment(stage.folder / f"home-{next(_numbers)}"))
 
     idle = new_home()
-    yield starting("`agency serve` until it answers", lambda: serve(stage.site.env))
-    yield starting("`agency serve` until it answers, the first time", lambda: serve(new_home()))
-    yield starting("`agency worker` until ready", lambda: Process(["worker"], stage.site.env))
+    yield starting("`agency serve` until healthy", lambda: serve(stage.site.env))
+    yield starting("`agency serve` until healthy, the first time", lambda: serve(new_home()))
+    yield starting("`agency worker` until ready", work)
 
     def alone(s: Subject) -> None:
         agency(idle, "list", check=True)
