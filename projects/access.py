@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from projects.audit.rows import ActorType
 from projects.errors import Conflict, Forbidden, NotFound
@@ -83,7 +83,7 @@ class Reach(NamedTuple):
         if self.read_only and self.level > Level.VIEWER:
             return Project.objects.none()
         memberships = Member.objects.filter(user=self.user_id, level__gte=self.level)
-        allowed = Q(pk__in=memberships.values("project"))
+        allowed = Q(Exists(memberships.filter(project=OuterRef("pk"))))
         if self.administrator:
             allowed |= Q(for_administrators=True)
         if self.only_project:

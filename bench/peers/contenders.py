@@ -25,8 +25,12 @@ _LANGGRAPH = (
     "langgraph==1.3.6 langchain==1.7.1 langchain-openai==1.8.11 openai==3.77.0 "
     "langgraph-checkpoint-postgres==3.3.1 psycopg[binary,pool]"
 )
-PACKAGES = {"langgraph": _LANGGRAPH, "agents": "openai-agents==0.30.0 openai==3.77.0"}
-PEERS = ("langgraph", "langgraph-trimmed", "langgraph-delta", "agents")
+PACKAGES = {
+    "langgraph": _LANGGRAPH,
+    "agents": "openai-agents==0.30.0 openai==3.77.0",
+    "autogen": "autogen-agentchat==0.7.5 autogen-ext[openai]==0.7.5 openai==3.77.0",
+}
+PEERS = ("langgraph", "langgraph-trimmed", "langgraph-delta", "agents", "autogen")
 _QUIET = {
     "LANGSMITH_TRACING": "false",
     "OPENAI_AGENTS_DISABLE_TRACING": "1",
