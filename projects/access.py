@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import GreaterThanOrEqual
 
 from projects.audit.rows import ActorType
 from projects.errors import Conflict, Forbidden, NotFound
@@ -82,8 +83,9 @@ class Reach(NamedTuple):
             return Project.objects.all()
         if self.read_only and self.level > Level.VIEWER:
             return Project.objects.none()
-        memberships = Member.objects.filter(user=self.user_id, level__gte=self.level)
-        allowed = Q(Exists(memberships.filter(project=OuterRef("pk"))))
+        # Not EXISTS, for which Postgres may read all of the user's memberships to check one.
+        member = Member.objects.filter(user=self.user_id, project=OuterRef("pk"))
+        allowed = Q(GreaterThanOrEqual(Subquery(member.values("level")), self.level))
         if self.administrator:
             allowed |= Q(for_administrators=True)
         if self.only_project:
