@@ -17,7 +17,7 @@ from bench.peers.workload import CALLS, Workload
 from bench.support.cpu import cpu_of, own_cpu
 
 Figures = Iterator[tuple[str, str]]
-WARM, SAMPLES, HISTORY, LONG_HISTORY = 3, 10, 31, 100
+WARM, SAMPLES, HISTORY, LONG_HISTORY = 10, 30, 31, 100
 
 
 class Cost(NamedTuple):

@@ -1,5 +1,6 @@
 """What the model says: a plan, two files, a command, a summary, a read, a command and a verdict."""
 
+import codecs
 import textwrap
 from dataclasses import dataclass
 from functools import cache
@@ -69,7 +70,9 @@ def filler(size: int, seed: int) -> str:
 def _source() -> str:
     library = Path(textwrap.__file__).parent
     texts = (path.read_text("ascii", "ignore") for path in sorted(library.glob("[a-t]*.py")))
-    return "".join(texts).replace("\\", "/").replace("'''", '"""')
+    text = "".join(texts).replace("\\", "/").replace("'''", '"""')
+    # A comment such as "same as before" would be refused, as standing in for a file's content.
+    return codecs.encode(text, "rot13")
 
 
 def _program(seed: int) -> str:
