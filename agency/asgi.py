@@ -25,6 +25,6 @@ class Handler(ASGIHandler):
 django.setup(set_prefix=False)
 # These need the models, which Django has loaded.
 polled = import_module("runs.api.waiting").long_polls(Handler())
-http = import_module("projects.api.limits").limit_bodies(polled)
+http = import_module("projects.http.limits").limit_bodies(polled)
 sockets = import_module("agency.api").sockets + import_module("agency.pages").sockets
 application = ProtocolTypeRouter({"http": http, "websocket": URLRouter(sockets)})

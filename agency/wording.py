@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from django.utils.translation.template import templatize
 
-from projects.translation import STORED
+from projects.pages.common.translation import STORED
 
 ROOT = Path(__file__).parent.parent
-# Each sentence in these files can reach a page in English: see `projects.translation`.
+# Each sentence in these files can reach a page in English: see `projects.pages.common.translation`.
 SPEAKERS = (
     "*/operations/*.py",
     "projects/access.py",

@@ -9,10 +9,9 @@ from django.db import transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import GreaterThanOrEqual
 
-from projects.audit.rows import ActorType
 from projects.errors import Conflict, Forbidden, NotFound
-from projects.models import Member, Project, Token, User
-from projects.prepared import prepared
+from projects.models import ActorType, Member, Project, Token, User
+from projects.sql.prepared import prepared
 from projects.text import phrase
 
 Level = Member.Level

@@ -8,9 +8,8 @@ from django.db import connection
 
 from projects.access import Actor
 from projects.audit.canonical import BODY, digest
-from projects.audit.rows import Covered
-from projects.models import Project
-from projects.statements import Clause, at_once, query
+from projects.models import Covered, Project
+from projects.sql.statements import Clause, at_once, query
 
 CHANNEL = "agency_events"
 

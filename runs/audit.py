@@ -12,10 +12,9 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from projects.audit.chain import LENGTH
-from projects.audit.rows import TrailEvent
 from projects.audit.trails import Owner, batches, events_of
 from projects.errors import Refusal
-from projects.models import Project
+from projects.models import Project, TrailEvent
 from runs.bridge import bridge
 from runs.progress import Line, describe
 

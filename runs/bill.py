@@ -14,7 +14,7 @@ from django.db.models.functions import Trunc
 from projects.budget import TOKENS, Budget
 from projects.errors import Refusal
 from projects.models import Project
-from projects.prepared import prepared
+from projects.sql.prepared import prepared
 from projects.text import phrase
 from runs.models import Entry
 from runs.prices import MILLION

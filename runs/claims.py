@@ -12,8 +12,8 @@ from psycopg.errors import DivisionByZero
 from projects.access import locked
 from projects.errors import NotFound
 from projects.models import Project
-from projects.prepared import prepared
-from projects.statements import Clause, at_once
+from projects.sql.prepared import prepared
+from projects.sql.statements import Clause, at_once
 from runs.models import Run
 
 # A statement that has waited for a lock reads anew only the rows that it locks, so the run is

@@ -8,9 +8,9 @@ from projects.access import ENGINE, Actor
 from projects.events import record
 from projects.models import Project
 from projects.operations.rules import learn_rules
-from projects.prepared import prepared
 from projects.roles.registry import freeze
-from projects.statements import update
+from projects.sql.prepared import prepared
+from projects.sql.statements import update
 from runs.memory import remember
 from runs.models import Run, Webhook
 from runs.protocol.endings import Reason

@@ -8,8 +8,8 @@ from uuid import UUID
 from django.db.models import Case, IntegerField, Q, QuerySet, Value, When
 
 from projects.models import Memory
-from projects.prepared import prepared
-from projects.statements import insert
+from projects.sql.prepared import prepared
+from projects.sql.statements import insert
 from projects.text import shorten
 from runs.models import Envelope, Run
 

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from django.utils.translation import gettext as _
 
-from projects.audit.rows import TrailEvent
+from projects.models import TrailEvent
+from projects.pages.common.translation import translated
 from projects.text import shorten
-from projects.translation import translated
 from runs.models import Evidence
 
 Tone = Literal["step", "detail", "good", "bad", "attention"]

@@ -15,9 +15,9 @@ from projects.access import ENGINE
 from projects.events import record_once
 from projects.models import Project
 from projects.operations.environment import Environment, unsealed_environment
-from projects.prepared import prepared
 from projects.roles import Role
 from projects.roles.registry import frozen
+from projects.sql.prepared import prepared
 from projects.workspace.store import Store
 from runs.bill import Bill, bill_of
 from runs.bridge import bridge

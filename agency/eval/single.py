@@ -11,7 +11,7 @@ from projects.access import ENGINE
 from projects.models import Project
 from projects.operations.files import move_head
 from projects.roles import parse_role
-from projects.statements import update
+from projects.sql.statements import update
 from runs import lifecycle
 from runs.engine.dispatch import Order, Place, dispatch, payload_for
 from runs.models import Envelope, Run

@@ -17,7 +17,7 @@ from agency.terminal.screen import aside
 from agency.terminal.signals import Stopped
 from projects.access import TERMINAL
 from projects.errors import Conflict, NotFound
-from projects.listener import listen, watching
+from projects.live.listener import listen, watching
 from projects.models import Event
 from runs.bridge import bridge
 from runs.jobs.recovery import live_workers

@@ -14,8 +14,8 @@ from django.db import connection, transaction
 from bench.support.stage import USER, Json, Stage
 from projects import models
 from projects.access import Actor
-from projects.audit.rows import ActorType, Covered
 from projects.events import record
+from projects.models import ActorType, Covered
 from projects.operations.files import move_head
 from projects.secrets import seal
 from projects.workspace.store import Content, Store

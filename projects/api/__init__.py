@@ -1,1 +1,1 @@
-"""The REST door's shared parts, and its views of what lasts. Views only call operations."""
+"""The REST door's views of what lasts, a module for each subject. They only call operations."""

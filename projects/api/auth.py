@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from projects.api.errors import CHALLENGE
 from projects.api.rates import count_request
 from projects.models import Token, User
-from projects.operations.accounts import find_token
+from projects.operations.tokens import find_token
 
 
 def bearer(headers: Mapping[str, str]) -> Token:

@@ -17,10 +17,10 @@ from projects.access import (
     require_level,
     require_site_wide,
 )
-from projects.api.bodies import read_json
 from projects.api.filters import Filters
 from projects.api.paging import seconds_to_wait
 from projects.api.shapes import Input
+from projects.http.bodies import parse_object
 from projects.models import Project, Token
 
 
@@ -86,3 +86,11 @@ class ProjectView(View):
 class AdministratorView(View):
     def admit(self, **route: Any) -> None:
         require_administrator(self.actor)
+
+
+def read_json(request: Request) -> dict[str, Any]:
+    """Whatever its Content-Type says, so that a plain `curl -d` works.
+
+    DRF's `request.data` would take a chunked body for an empty one.
+    """
+    return parse_object(request.read())

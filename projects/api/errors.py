@@ -19,10 +19,6 @@ CHALLENGE = 'Bearer realm="agency"'
 log = logging.getLogger(__name__)
 
 
-class BadJSON(Refusal):
-    code = "bad_json"
-
-
 def error_body(code: str, message: str, **more: object) -> dict[str, Any]:
     return {"error": {"code": code, "message": storable(message), **more}}
 

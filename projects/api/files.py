@@ -1,21 +1,21 @@
 """The workspace's files, as raw bytes."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.api.base import ProjectView
-from projects.api.bodies import download
 from projects.api.paging import PathPages
 from projects.api.schema import BYTES, operation
-from projects.api.serializers import FileSerializer, SavedFileSerializer
 from projects.documents.export import exported
 from projects.errors import Refusal
+from projects.http.responses import download
 from projects.operations.files import delete_file, get_revision, put_file, read_file, tree_at
 from projects.workspace.paths import clean_path
 from projects.workspace.store import LINK, RUNNABLE, Store
@@ -27,6 +27,17 @@ _SINCE = OpenApiParameter(
     "unchanged_since", description="A commit. Refuse if the file has changed."
 )
 _KINDS = {RUNNABLE: "executable", LINK: "link"}
+
+
+class FileSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField()
+    kind = serializers.ChoiceField(["file", "executable", "link"])
+    blob = serializers.CharField(help_text="Git's id of its bytes.")
+
+
+class SavedFileSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField()
+    revision = serializers.CharField(help_text="The head, which now holds the file.")
 
 
 class Listed(NamedTuple):

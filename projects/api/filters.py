@@ -33,15 +33,3 @@ class Filters(serializers.Serializer[Any]):
 
 class ByRun(Filters):
     run = serializers.UUIDField(source="run_id", help_text="Only what this run made.")
-
-
-class RevisionFilters(ByRun):
-    author = serializers.CharField()
-
-
-class MemoryFilters(ByRun):
-    role = serializers.CharField()
-
-
-class ProjectFilters(Filters):
-    name = serializers.CharField(source="name__icontains", help_text="A part of it, in any case.")

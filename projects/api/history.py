@@ -1,4 +1,4 @@
-"""Looking at revisions: what lies between two, and one as a web site."""
+"""Revisions: listing, comparing and restoring them, and one as a web site."""
 
 from typing import Any
 
@@ -10,17 +10,49 @@ from rest_framework.response import Response
 
 from projects.api.base import ProjectView, View
 from projects.api.files import REVISION
-from projects.api.paging import DiffPages, absolute
+from projects.api.filters import ByRun
+from projects.api.paging import DiffPages
+from projects.api.projects import (
+    ProjectSerializer,
+)
 from projects.api.schema import operation
-from projects.api.serializers import DiffSerializer
-from projects.models import Project
-from projects.operations.files import get_revision, tree_at
-from projects.previews import LIFETIME, preview_root
+from projects.api.shapes import Output
+from projects.http.responses import absolute
+from projects.models import Project, Revision
+from projects.operations.files import get_revision, restore_revision, tree_at
+from projects.previews.grants import LIFETIME, preview_root
 from projects.workspace.diff import diff
 from projects.workspace.store import Store
 
 _FROM = OpenApiParameter("from", description="A commit. Default: the state before `to`.")
 _TO = OpenApiParameter("to", description="A commit. Default: the head.")
+
+
+class RevisionSerializer(Output):
+    class Meta:
+        model = Revision
+        fields = ["commit", "message", "author", "run_id", "created_at"]
+
+
+class RevisionFilters(ByRun):
+    author = serializers.CharField()
+
+
+class ChangeSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField()
+    status = serializers.ChoiceField(["added", "changed", "deleted"])
+
+
+class DiffSerializer(ChangeSerializer):
+    added = serializers.IntegerField()
+    removed = serializers.IntegerField()
+    lines = serializers.ListField(
+        child=serializers.CharField(), help_text="Unified hunks, without line ends."
+    )
+    note = serializers.SerializerMethodField(help_text="Why there are no lines.")
+
+    def get_note(self, diff: Any) -> str | None:
+        return diff.note or None
 
 
 class PreviewSerializer(serializers.Serializer[Any]):
@@ -31,6 +63,26 @@ class PreviewSerializer(serializers.Serializer[Any]):
 def preview_of(view: View, project: Project, tree: str) -> Response:
     url = absolute(view.request, preview_root(view.actor, project, tree))
     return view.one({"url": url, "expires_at": timezone.now() + LIFETIME})
+
+
+class Revisions(ProjectView):
+    serializer_class = RevisionSerializer
+    filters = RevisionFilters
+
+    @operation("list_revisions", gives=RevisionSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """Each commit that is, or was, the head, newest first."""
+        return self.page(self.project.revisions.order_by("-id"))
+
+
+class Restore(ProjectView):
+    serializer_class = ProjectSerializer
+
+    @operation("restore_revision", gives=ProjectSerializer)
+    def post(self, request: Request, slug: str, commit: str) -> Response:
+        """Bring this revision's files back, as a new revision."""
+        self.body()
+        return self.one(restore_revision(self.actor, self.project, commit))
 
 
 class Comparison(ProjectView):

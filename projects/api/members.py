@@ -8,9 +8,9 @@ from rest_framework.response import Response
 
 from projects.access import Level
 from projects.api.base import ProjectView, View
-from projects.api.paging import absolute
 from projects.api.schema import operation
 from projects.api.shapes import Input, Output, Text
+from projects.http.responses import absolute
 from projects.models import Link, Member
 from projects.operations import links, members
 

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import Any
 
-from django.conf import settings
-from django.http import HttpRequest
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.pagination import BasePagination
@@ -13,16 +11,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
+from projects.http.responses import absolute
 from projects.workspace.diff import read_ahead
 
 MAX_WAIT = 300
-
-
-def absolute(request: HttpRequest | None, path: str) -> str:
-    """Behind a proxy, only `AGENCY_URL` knows the site's public address."""
-    if settings.AGENCY_URL or request is None:  # The terminal has no request.
-        return settings.AGENCY_URL + path
-    return request.build_absolute_uri(path)
 
 
 class Pages(BasePagination):

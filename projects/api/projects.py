@@ -1,24 +1,66 @@
-"""Projects and their revisions."""
+"""Projects and their settings."""
 
 from drf_spectacular.utils import OpenApiParameter
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.access import Level, get_project, visible_projects
 from projects.api.base import ProjectView, View
-from projects.api.filters import ProjectFilters, RevisionFilters
+from projects.api.budget import BudgetField, ShownBudget
+from projects.api.filters import Filters
 from projects.api.schema import operation
-from projects.api.serializers import (
-    NewProject,
-    ProjectSerializer,
-    ProjectSettings,
-    RevisionSerializer,
-)
+from projects.api.shapes import Input, Output, Text
 from projects.errors import Refusal
+from projects.models import Project
 from projects.operations.forks import fork_project
 from projects.operations.projects import create_project, update_project
 
 ARCHIVED = OpenApiParameter("archived", bool, description="List the archived ones instead.")
+
+
+class Origin(Input):
+    project = Text(help_text="The slug of a project that you can read.")
+    revision = Text(required=False, allow_null=True, help_text="A commit. Default: its head.")
+
+
+class NewProject(Input):
+    name = Text()
+    start_from = Origin(required=False, help_text="Begin with the files of this revision.")
+    secret_slug = serializers.BooleanField(
+        required=False, help_text="Give the slug a random ending, even if the name is free."
+    )
+
+
+class ProjectSettings(Input):
+    name = Text()
+    web_access = serializers.BooleanField(help_text="Whether roles may search and fetch.")
+    approve_plan = serializers.BooleanField()
+    approve_result = serializers.ChoiceField(Project.ResultApproval.choices)
+    budget = BudgetField(help_text="For each run that is given none.")
+
+
+class ProjectSerializer(Output):
+    budget = ShownBudget(help_text="For each run that is given none.")
+
+    class Meta:
+        model = Project
+        fields = [
+            "slug",
+            "name",
+            "head",
+            "approve_plan",
+            "approve_result",
+            "web_access",
+            "budget",
+            "archived",
+            "for_administrators",
+            "created_at",
+        ]
+
+
+class ProjectFilters(Filters):
+    name = serializers.CharField(source="name__icontains", help_text="A part of it, in any case.")
 
 
 class Projects(View):
@@ -57,13 +99,3 @@ class OneProject(ProjectView):
         """Change its name, its budget, or what needs approval. The slug stays."""
         changes = self.body(ProjectSettings, partial=True)
         return self.one(update_project(self.actor, self.project, **changes))
-
-
-class Revisions(ProjectView):
-    serializer_class = RevisionSerializer
-    filters = RevisionFilters
-
-    @operation("list_revisions", gives=RevisionSerializer(many=True))
-    def get(self, request: Request, slug: str) -> Response:
-        """Each commit that is, or was, the head, newest first."""
-        return self.page(self.project.revisions.order_by("-id"))

@@ -66,3 +66,7 @@ class Output(serializers.ModelSerializer[Any]):
             name: None if value == "" and self.fields[name].allow_null else value
             for name, value in super().to_representation(instance).items()
         }
+
+
+class Words(Input):
+    text = Text()

@@ -5,9 +5,8 @@ from typing import Any
 from django.http import HttpRequest
 
 from projects.access import Actor
-from projects.audit.rows import ActorType
 from projects.events import record_site
-from projects.models import User
+from projects.models import ActorType, User
 from projects.text import phrase, storable
 
 STRANGER = Actor("stranger", "page", acts_as=ActorType.STRANGER)

@@ -9,9 +9,8 @@ from django.db.models import Q, QuerySet
 from django.utils.timezone import get_current_timezone
 
 from projects.access import Actor, Level, require, require_administrator
-from projects.audit.rows import ActorType, TrailEvent
 from projects.errors import Refusal, checked_text
-from projects.models import Project, Site, SiteEvent
+from projects.models import ActorType, Project, Site, SiteEvent, TrailEvent
 from projects.text import phrase
 
 Owner = Project | Site

@@ -10,11 +10,10 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from projects.audit.chain import Broken, Chain, Verdict
-from projects.audit.objects import Objects
-from projects.audit.rows import Covered, TrailEvent
+from projects.audit.git_objects import Objects
 from projects.audit.trails import Owner, batches, events_of
 from projects.errors import NotFound
-from projects.models import EMPTY_TREE, Project
+from projects.models import EMPTY_TREE, Covered, Project, TrailEvent
 
 _IN_MEMORY = 50  # Rows, of which a prompt is the largest.
 

@@ -13,8 +13,8 @@ from django.views.decorators.csrf import csrf_exempt
 from projects.access import Actor, Level, get_project, require
 from projects.errors import Refusal
 from projects.git.serving import FETCH, PUSH, advertise, answer_fetch, answer_push
-from projects.git.streaming import streamed
-from projects.operations.accounts import find_token
+from projects.http.responses import streamed
+from projects.operations.tokens import find_token
 
 
 @csrf_exempt

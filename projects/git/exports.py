@@ -11,8 +11,13 @@ from datetime import datetime
 from io import BytesIO
 from string import ascii_lowercase, ascii_uppercase
 
-from projects.git import objects
+from django.http import HttpResponseBase
+
 from projects.git.wire import NO_COMMIT
+from projects.http.responses import streamed_download
+from projects.models import Project
+from projects.operations.files import get_revision
+from projects.workspace import objects
 from projects.workspace.diff import MAX_LINES
 from projects.workspace.store import LINK, File, Store, is_binary
 
@@ -28,6 +33,13 @@ class _Sink(BytesIO):
         self.seek(0)
         self.truncate()
         return data
+
+
+def zip_download(project: Project, commit: str) -> HttpResponseBase:
+    revision = get_revision(project, commit or project.head)
+    name = f"{project.slug}-{revision.commit:.8}"
+    chunks = zipped(Store(project.pk), revision.tree, name, revision.created_at)
+    return streamed_download(chunks, f"{name}.zip", "application/zip")
 
 
 def zipped(store: Store, tree: str, folder: str, when: datetime) -> Iterator[bytes]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from dulwich.objects import parse_tree
 
 from projects.errors import Refusal
-from projects.git import objects
 from projects.models import EMPTY_TREE
+from projects.workspace import objects
 from projects.workspace.store import FOLDER, SUBMODULE
 
 _LINKS = re.compile(rb"tree ([0-9a-f]{40})\n((?:parent [0-9a-f]{40}\n){0,80})author ")

@@ -13,12 +13,12 @@ from dulwich.errors import ObjectFormatException
 from dulwich.objects import parse_tree
 
 from projects.errors import Refusal
-from projects.git import objects
 from projects.git.graph import Graph, links_of
-from projects.git.objects import BLOB, COMMIT, TREE, Raw
 from projects.git.unpack import Unpacked
 from projects.models import EMPTY_TREE, Project, Revision
 from projects.text import clip, storable
+from projects.workspace import objects
+from projects.workspace.objects import BLOB, COMMIT, TREE, Raw
 from projects.workspace.paths import clean_path
 from projects.workspace.store import FOLDER, LINK, PLAIN, RUNNABLE, SUBMODULE
 

@@ -13,8 +13,8 @@ from dulwich.errors import ApplyDeltaError
 from dulwich.pack import OFS_DELTA, REF_DELTA, apply_delta
 
 from projects.errors import Refusal, TooLarge
-from projects.git import objects
-from projects.git.objects import Raw
+from projects.workspace import objects
+from projects.workspace.objects import Raw
 from projects.workspace.paths import MAX_FILE_BYTES, MAX_PROJECT_BYTES, check_size
 
 MAX_OBJECTS = 500_000

@@ -12,7 +12,7 @@ from dulwich.pack import pack_object_header
 from dulwich.protocol import pkt_line
 
 from projects.errors import Refusal
-from projects.git import objects
+from projects.workspace import objects
 
 FLUSH = b"0000"
 NO_COMMIT = "0" * 40

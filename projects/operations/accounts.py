@@ -2,17 +2,15 @@
 
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from projects.access import TERMINAL, Actor
 from projects.errors import NotFound, Refusal, checked_text
 from projects.events import record_site
 from projects.models import Site, Token, User
-from projects.operations.people import changing_people, digest_of
+from projects.operations.governing import changing_people
 from projects.operations.tokens import mint
 from projects.operations.users import refuse_if_deactivated
-from projects.prepared import prepared
 
 
 def issue_token(username: str, *, admin: bool = False, name: str = "terminal") -> str:
@@ -22,15 +20,6 @@ def issue_token(username: str, *, admin: bool = False, name: str = "terminal") -
         user.is_superuser |= admin
         user.save()
         return mint(TERMINAL, Token(user=user, name=name), admin=admin)
-
-
-def find_token(secret: str) -> Token | None:
-    return next((token for token in _tokens(digest=digest_of(secret)) if not token.expired), None)
-
-
-@prepared
-def _tokens(*, digest: str) -> QuerySet[Token]:
-    return Token.objects.filter(digest=digest, user__is_active=True).select_related("user")
 
 
 def setup_code() -> str | None:

@@ -10,8 +10,8 @@ from projects.access import Actor, Level, changing
 from projects.errors import Refusal, checked_text
 from projects.events import record
 from projects.models import CommandEnvironment, Project
-from projects.prepared import prepared
 from projects.secrets import seal, unseal
+from projects.sql.prepared import prepared
 
 MAX_VARIABLES = 100
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,99}")

@@ -8,13 +8,13 @@ from django.utils.translation import gettext as _
 from dulwich.objects import Commit, ObjectID, Tree
 
 from projects.access import Actor, Level, changing, require
-from projects.audit.origins import note_changes
 from projects.errors import Conflict, NotFound
 from projects.events import record
-from projects.git.rules import check_tree
 from projects.models import EMPTY_TREE, Project, Revision
-from projects.statements import update
+from projects.sql.statements import update
 from projects.text import shorten
+from projects.workspace.admission import check_tree
+from projects.workspace.file_history import note_changes
 from projects.workspace.paths import check_size, clean_path
 from projects.workspace.store import FOLDER, PLAIN, RUNNABLE, Content, Store
 from projects.workspace.totals import check_growth

@@ -7,18 +7,19 @@ from typing import IO, Literal
 from django.db import transaction
 
 from projects.access import Actor, Level, changing, require
-from projects.audit.origins import note_changes
 from projects.errors import Conflict, Refusal
 from projects.events import record
-from projects.git import archives, objects
+from projects.git import archives
 from projects.git.graph import Graph
 from projects.git.intake import revisions_to, taking
-from projects.git.objects import BLOB, Raw
-from projects.git.rules import check_tree
 from projects.models import Project, Revision
 from projects.operations.files import new_commit, set_head
 from projects.operations.proposals import propose_after_import
 from projects.text import shorten, storable
+from projects.workspace import objects
+from projects.workspace.admission import check_tree
+from projects.workspace.file_history import note_changes
+from projects.workspace.objects import BLOB, Raw
 from projects.workspace.paths import MAX_FILE_BYTES, check_size, clean_path, parents
 from projects.workspace.store import RUNNABLE, Content, File, Store
 

@@ -22,8 +22,8 @@ from projects.errors import Conflict, NotFound, Refusal, checked_text
 from projects.events import record, record_site
 from projects.models import Link, Member, Project, User
 from projects.operations.accounts import save_password, user_named
+from projects.operations.governing import changing_people, digest_of, governing, wake_sockets
 from projects.operations.members import admit, level_named
-from projects.operations.people import changing_people, digest_of, governing, wake_sockets
 from projects.operations.rows import get_row
 from projects.operations.users import list_users, refuse_if_deactivated
 from projects.text import phrase

@@ -6,7 +6,7 @@ from projects.access import Actor, Level, require_changing
 from projects.errors import Conflict, Refusal
 from projects.events import record
 from projects.models import Member, Project, User
-from projects.operations.people import drop_lapsed_links, governing
+from projects.operations.governing import drop_lapsed_links, governing, has_owner
 from projects.operations.rows import get_row
 from projects.operations.users import find_user, refuse_if_deactivated
 
@@ -75,5 +75,5 @@ def level_named(name: str) -> Level:
 
 def _require_an_owner(project: Project) -> None:
     """Called after the change, which the refusal rolls back."""
-    if not project.has_owner():
+    if not has_owner(project):
         raise Conflict("A project keeps at least one owner. Make someone else an owner first.")

@@ -14,7 +14,7 @@ from projects.errors import Conflict, Refusal, Throttled
 from projects.events import record_site
 from projects.models import Attempt, User
 from projects.operations.accounts import save_password
-from projects.operations.people import changing_people, take_turn, wake_sockets
+from projects.operations.governing import changing_people, take_turn, wake_sockets
 
 WINDOW = timedelta(minutes=15)
 TRIES, WIDE_TRIES = 5, 50

@@ -6,7 +6,7 @@ from projects.budget import Budget
 from projects.errors import Conflict, NotFound, Refusal, checked_text
 from projects.events import record
 from projects.models import Project
-from projects.operations.people import changing_people
+from projects.operations.governing import changing_people
 
 
 def create_project(actor: Actor, name: str, *, secret_slug: bool = False) -> Project:

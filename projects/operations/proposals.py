@@ -7,8 +7,8 @@ from projects.errors import Conflict, NotFound
 from projects.events import record
 from projects.models import Check, Project, Proposal
 from projects.operations.checks import save_check
+from projects.workspace.own_tests import find_test_command
 from projects.workspace.store import Store
-from projects.workspace.suite import find_test_command
 
 JOB = "try_proposal"
 

@@ -10,8 +10,9 @@ from projects.access import Actor, get_project, locked, own_account, require_unl
 from projects.errors import Conflict, Refusal, checked_text
 from projects.events import record_site
 from projects.models import Token
-from projects.operations.people import changing_people, digest_of, wake_sockets
+from projects.operations.governing import changing_people, digest_of, wake_sockets
 from projects.operations.rows import get_row
+from projects.sql.prepared import prepared
 
 
 def list_tokens(actor: Actor) -> QuerySet[Token]:
@@ -61,3 +62,12 @@ def mint(actor: Actor, token: Token, **more: object) -> str:
     }
     record_site(actor, "token.issued", user=token.user.username, name=token.name, **limits, **more)
     return secret
+
+
+def find_token(secret: str) -> Token | None:
+    return next((token for token in _tokens(digest=digest_of(secret)) if not token.expired), None)
+
+
+@prepared
+def _tokens(*, digest: str) -> QuerySet[Token]:
+    return Token.objects.filter(digest=digest, user__is_active=True).select_related("user")

@@ -18,12 +18,12 @@ from projects.events import record
 from projects.git.graph import Graph
 from projects.git.intake import revisions_to, taking
 from projects.git.remote import Remote
-from projects.git.rules import check_tree
 from projects.models import EMPTY_TREE, Project, Revision, Site, Upstream
 from projects.operations.files import new_commit
 from projects.operations.imports import arrive
 from projects.secrets import seal, unseal
 from projects.text import shorten, storable
+from projects.workspace.admission import check_tree
 from projects.workspace.merge import merge
 from projects.workspace.store import Store
 

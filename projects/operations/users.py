@@ -9,7 +9,12 @@ from projects.access import Actor, Level, locked, require_administrator
 from projects.errors import Conflict, NotFound, Refusal, checked_text
 from projects.events import record, record_site
 from projects.models import Site, User
-from projects.operations.people import changing_people, drop_lapsed_links, wake_sockets
+from projects.operations.governing import (
+    changing_people,
+    drop_lapsed_links,
+    has_owner,
+    wake_sockets,
+)
 from projects.operations.rows import get_row
 
 
@@ -64,7 +69,7 @@ def _hand_over_projects(actor: Actor, user: User) -> None:
     for project_id in user.memberships.filter(level=Level.OWNER).values_list("project", flat=True):
         try:
             with locked(project_id) as project:
-                if not project.has_owner():
+                if not has_owner(project):
                     project.for_administrators = True
                     project.save(update_fields=["for_administrators"])
                     record(project, actor, "administrators.added", user=user.username)

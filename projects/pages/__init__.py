@@ -1,1 +1,1 @@
-"""The pages of a project that show no run, and what all pages share."""
+"""The pages that show no run, a module for each subject."""

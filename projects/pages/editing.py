@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from projects.errors import NotFound
 from projects.models import EMPTY_TREE
 from projects.operations.files import delete_file, put_file, tree_at
-from projects.pages.base import Context, ProjectPage
-from projects.pages.changes import shown_changes
+from projects.pages.common.base import Context, ProjectPage
+from projects.pages.common.changes import shown_changes
 from projects.text import storable
 from projects.workspace.editing import editable_text, written_like
 from projects.workspace.paths import clean_path, parents

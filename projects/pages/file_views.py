@@ -9,9 +9,9 @@ from projects.documents.export import office_format
 from projects.documents.plain import decoded
 from projects.documents.table import read_rows, separated
 from projects.errors import Refusal
-from projects.pages.base import Context
-from projects.pages.markup import highlighted_lines, markdown
-from projects.pages.security import image_type
+from projects.http.responses import image_type
+from projects.pages.common.base import Context
+from projects.pages.common.markup import highlighted_lines, markdown
 from projects.workspace.store import is_binary
 
 MOST_SHOWN = 500_000  # Bytes of one file.

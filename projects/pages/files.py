@@ -10,16 +10,17 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from projects.api.paging import absolute
 from projects.documents.export import exported
 from projects.errors import NotFound
+from projects.http.responses import absolute, raw_file
 from projects.models import Revision
 from projects.operations.files import read_file, tree_at
-from projects.pages.base import Context, ProjectPage
+from projects.pages.common.base import Context, ProjectPage
 from projects.pages.file_views import file_view
-from projects.pages.preview import SANDBOX
-from projects.pages.security import POLICY, raw_file
-from projects.previews import INDEX, is_web_page, preview_root
+from projects.pages.security import POLICY
+from projects.previews.entry import INDEX, is_web_page
+from projects.previews.grants import preview_root
+from projects.previews.serving import SANDBOX
 from projects.workspace.editing import editable_text
 from projects.workspace.paths import parents
 from projects.workspace.store import FOLDER, LINK, File, Store

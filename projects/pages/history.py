@@ -4,8 +4,8 @@ from django.utils.translation import gettext as _
 
 from projects.operations.files import get_revision, restore_revision
 from projects.operations.forks import fork_project
-from projects.pages.base import Context, ProjectPage, Window
-from projects.pages.changes import shown_changes
+from projects.pages.common.base import Context, ProjectPage, Window
+from projects.pages.common.changes import shown_changes
 from projects.workspace.store import Store
 
 

@@ -7,9 +7,9 @@ from django.utils.cache import patch_vary_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from projects.operations.language import checked_language, set_language
-from projects.pages.accounts import REMEMBERED
-from projects.pages.base import Page
+from projects.pages.common.base import Page
 from projects.pages.security import Handler
+from projects.pages.signing_in import REMEMBERED
 
 _FOR_PROGRAMS = ("/api/", "/git/", "/healthz")
 

@@ -6,11 +6,11 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from projects.access import Level, has_level, visible_projects
-from projects.api.paging import absolute
+from projects.http.responses import absolute
 from projects.models import Link
 from projects.operations import links, members, tokens, users
 from projects.operations.passwords import change_password
-from projects.pages.base import Context, Page, ProjectPage, number
+from projects.pages.common.base import Context, Page, ProjectPage, number
 
 
 class Members(ProjectPage):

@@ -1,7 +1,7 @@
 """The stored copy of a source, with the passage that a footnote names."""
 
 from projects.operations.rows import get_row
-from projects.pages.base import Context, ProjectPage, number
+from projects.pages.common.base import Context, ProjectPage, number
 from projects.sources import citable
 
 AROUND = 50_000  # Characters shown on each side of the passage.

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from django.db.models import F, Q, QuerySet
 
 from projects.models import Lineup, Project, StoredRole
-from projects.prepared import prepared
 from projects.roles import Role, built_in
+from projects.sql.prepared import prepared
 
 
 class Listed(NamedTuple):

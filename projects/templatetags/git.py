@@ -1,6 +1,6 @@
 from django import template
 
-from projects.api.paging import absolute
+from projects.http.responses import absolute
 from projects.models import Project
 
 register = template.Library()

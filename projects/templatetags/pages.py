@@ -9,9 +9,9 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from projects.documents.export import office_format
-from projects.pages import markup
+from projects.pages.common import markup
+from projects.pages.common.translation import translated
 from projects.text import shorten
-from projects.translation import translated
 
 register = template.Library()
 register.filter(markup.markdown)

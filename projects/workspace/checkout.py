@@ -12,11 +12,11 @@ from pathlib import Path
 from projects.errors import Refusal
 from projects.models import EMPTY_TREE
 from projects.workspace import disk
+from projects.workspace.footprint import BLOCK, Meter
 from projects.workspace.ignore import Ignored
 from projects.workspace.paths import MAX_FILES, MAX_PROJECT_BYTES, parents
 from projects.workspace.store import FOLDER, LINK, PLAIN, Content, File, Store
 from projects.workspace.survey import Stamp, Survey, room_for, stamp, survey
-from projects.workspace.usage import BLOCK, Meter
 
 
 class Checkout:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from projects.git import objects
+from projects.workspace import objects
 from projects.workspace.store import Change, Store, is_binary
 
 # difflib's time can grow with the square of a file's length.

@@ -12,9 +12,9 @@ from django.db import transaction
 from dulwich.objects import Blob, ObjectID, ShaFile, Tree, parse_tree
 
 from projects.errors import Refusal
-from projects.git import objects
-from projects.git.objects import Raw
 from projects.models import EMPTY_TREE
+from projects.workspace import objects
+from projects.workspace.objects import Raw
 from projects.workspace.paths import check_totals, clean_path, parents
 
 PLAIN, RUNNABLE, LINK, FOLDER = 0o100644, 0o100755, stat.S_IFLNK, stat.S_IFDIR

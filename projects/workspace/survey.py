@@ -5,7 +5,7 @@ import stat
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from projects.workspace import disk, usage
+from projects.workspace import disk, footprint
 
 Stamp = tuple[int, int, int, int, int]  # Inode, mode, size and two times.
 
@@ -16,7 +16,10 @@ def stamp(status: os.stat_result) -> Stamp:
 
 def room_for(stamps: Mapping[str, Stamp | None]) -> int:
     """The disk that these files take, in whole blocks."""
-    return sum(-(-each[2] // usage.BLOCK) or 1 for each in stamps.values() if each) * usage.BLOCK
+    return (
+        sum(-(-each[2] // footprint.BLOCK) or 1 for each in stamps.values() if each)
+        * footprint.BLOCK
+    )
 
 
 @dataclass
@@ -28,11 +31,11 @@ class Survey:
     intact_bytes: int = 0
 
     def sizes(self) -> Iterator[int]:
-        yield self.intact_bytes + len(self.entered) * usage.BLOCK
+        yield self.intact_bytes + len(self.entered) * footprint.BLOCK
         for path, status in self.odd.items():
-            yield usage.footprint(status)
+            yield footprint.footprint(status)
             if stat.S_ISDIR(status.st_mode):
-                yield from usage.sizes(f"{self.root}/{path}")
+                yield from footprint.sizes(f"{self.root}/{path}")
 
 
 def survey(root: str, stamps: Mapping[str, Stamp | None], folders: Collection[str]) -> Survey:
@@ -47,7 +50,7 @@ def survey(root: str, stamps: Mapping[str, Stamp | None], folders: Collection[st
     for path, status in disk.walk(root, enter):
         if unseen.get(path) == stamp(status):
             del unseen[path]
-            found.intact_bytes += usage.footprint(status)
+            found.intact_bytes += footprint.footprint(status)
         else:
             found.odd[path] = status
     found.spoilt = set(unseen)

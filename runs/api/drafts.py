@@ -6,13 +6,12 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.bodies import download
-from projects.api.files import AS, listing
-from projects.api.history import PreviewSerializer, preview_of
+from projects.api.files import AS, FileSerializer, listing
+from projects.api.history import DiffSerializer, PreviewSerializer, preview_of
 from projects.api.paging import DiffPages, PathPages
 from projects.api.schema import BYTES, operation
-from projects.api.serializers import DiffSerializer, FileSerializer
 from projects.documents.export import exported
+from projects.http.responses import download
 from projects.models import EMPTY_TREE
 from projects.operations.files import read_file
 from projects.workspace.diff import diff

@@ -14,9 +14,8 @@ from projects.api.base import ProjectView, View
 from projects.api.paging import EventPages, wait_parameter, whole_number
 from projects.api.schema import operation
 from projects.api.shapes import Output
-from projects.audit.rows import TrailEvent
 from projects.audit.trails import FILTERS, Events, events_of, trail_of
-from projects.models import Event, Project
+from projects.models import Event, Project, TrailEvent
 from runs.api.runs import RunView
 from runs.audit import line_of
 from runs.operations.control import get_run

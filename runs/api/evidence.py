@@ -8,11 +8,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.bodies import download
-from projects.api.paging import absolute
 from projects.api.schema import bytes_of, operation
 from projects.api.shapes import Output
 from projects.errors import NotFound
+from projects.http.responses import absolute, download
 from projects.operations.rows import get_row
 from projects.workspace.store import Store
 from runs.api.runs import RunView

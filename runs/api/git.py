@@ -12,7 +12,7 @@ from projects.api.schema import BYTES, operation
 from projects.api.shapes import Output
 from projects.errors import Conflict
 from projects.git.exports import patch
-from projects.git.streaming import streamed_download
+from projects.http.responses import streamed_download
 from projects.workspace.store import Store
 from runs.api.runs import RunView
 from runs.drafts import draft_of

@@ -6,8 +6,8 @@ from rest_framework.response import Response
 
 from projects.access import Level
 from projects.api.base import ProjectView
+from projects.api.projects import ProjectSerializer
 from projects.api.schema import operation
-from projects.api.serializers import ProjectSerializer
 from projects.api.shapes import Input, Text
 from runs.operations.retiring import delete_project, set_archived
 

@@ -10,11 +10,11 @@ from rest_framework.response import Response
 
 from projects.access import Level, get_project, require_administrator
 from projects.api.base import View
-from projects.api.bodies import download
 from projects.api.paging import PathPages
 from projects.api.schema import BYTES, operation
 from projects.api.shapes import Input, Text
 from projects.errors import Refusal
+from projects.http.responses import download
 from projects.models import Project
 from projects.roles import make_role, read_role
 from projects.roles.registry import Listed

@@ -12,11 +12,11 @@ from rest_framework.response import Response
 
 from projects.access import Actor
 from projects.api.base import ProjectView, View
-from projects.api.bodies import parse_object
 from projects.api.paging import wait_parameter
 from projects.api.schema import operation
-from projects.api.serializers import Words
+from projects.api.shapes import Words
 from projects.errors import NotFound, Refusal
+from projects.http.bodies import parse_object
 from runs.api.inputs import NewRun, NewRunWithFiles, RunFilters
 from runs.api.serializers import MessageSerializer, RunDetailSerializer, RunSerializer
 from runs.models import Run

@@ -2,8 +2,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.api.base import View
+from projects.api.projects import ProjectSerializer
 from projects.api.schema import operation
-from projects.api.serializers import ProjectSerializer
 from runs.operations.sample import start_sample
 
 

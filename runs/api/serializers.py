@@ -6,9 +6,9 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from projects.api.budget import ShownBudget
-from projects.api.paging import absolute
-from projects.api.serializers import ChangeSerializer
+from projects.api.history import ChangeSerializer
 from projects.api.shapes import Output
+from projects.http.responses import absolute
 from projects.workspace.store import Store
 from runs.bill import bill_of, bills
 from runs.drafts import draft_of

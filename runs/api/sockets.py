@@ -15,7 +15,7 @@ from projects.api.auth import bearer
 from projects.api.errors import handle_error
 from projects.api.paging import whole_number
 from projects.errors import Refusal
-from projects.listener import watching
+from projects.live.listener import watching
 from runs.api.events import EventSerializer, Followed
 from runs.api.waiting import PAUSE
 from runs.bridge import bridge

@@ -18,10 +18,10 @@ from rest_framework.exceptions import APIException
 
 from projects.access import Actor, recheck
 from projects.api.auth import bearer
-from projects.api.limits import Application, Receive, Send
 from projects.api.paging import seconds_to_wait
 from projects.errors import Refusal
-from projects.listener import is_closing, watching
+from projects.http.limits import Application, Receive, Send
+from projects.live.listener import is_closing, watching
 from runs.bridge import bridge
 
 PAUSE = 0.05  # Seconds between looks: events that come faster are read together.

@@ -6,7 +6,7 @@ from functools import partial
 from projects.access import Actor
 from projects.events import record_once
 from projects.models import Project
-from projects.statements import update
+from projects.sql.statements import update
 from projects.text import shorten
 from runs.engine import briefs
 from runs.engine.dispatch import Order, Place, dispatch

@@ -10,9 +10,9 @@ from django.db.models import QuerySet
 
 from projects.access import ENGINE
 from projects.events import record
-from projects.prepared import prepared
 from projects.roles import Role
-from projects.statements import insert
+from projects.sql.prepared import prepared
+from projects.sql.statements import insert
 from projects.text import storable
 from runs.bridge import bridge
 from runs.claims import claimed

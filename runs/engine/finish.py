@@ -5,11 +5,10 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from projects.access import Actor
-from projects.audit.rows import ActorType
-from projects.models import Event, Project
+from projects.models import ActorType, Event, Project
 from projects.operations.files import move_head
-from projects.prepared import prepared
-from projects.statements import update
+from projects.sql.prepared import prepared
+from projects.sql.statements import update
 from projects.text import clip, shorten
 from runs import lifecycle
 from runs.bridge import bridge

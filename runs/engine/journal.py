@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from projects.access import Actor
 from projects.events import recording
-from projects.statements import Clause, inserting, updating
+from projects.sql.statements import Clause, inserting, updating
 from projects.text import shorten, storable
 from runs.bill import Bill
 from runs.bridge import bridge

@@ -4,7 +4,7 @@ from projects.access import ENGINE
 from projects.events import record
 from projects.models import Project
 from projects.roles import Role
-from projects.statements import insert, update
+from projects.sql.statements import insert, update
 from runs import lifecycle
 from runs.engine.dispatch import Order, Place, dispatch, payload_for
 from runs.models import Run, Task

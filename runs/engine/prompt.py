@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from projects.models import Rule
-from projects.prepared import prepared
 from projects.roles import Role
+from projects.sql.prepared import prepared
 from projects.text import clip, storable
 from projects.workspace.store import FOLDER, Store
 from runs import memory

@@ -1,7 +1,7 @@
 """Moving a run's work onto a head that a person has changed meanwhile."""
 
 from projects.models import Project
-from projects.statements import update
+from projects.sql.statements import update
 from projects.workspace.merge import Merged, merge
 from runs.bridge import bridge
 from runs.engine import briefs, transitions

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from projects.statements import update
+from projects.sql.statements import update
 from runs.bridge import bridge
 from runs.engine import briefs
 from runs.engine.dispatch import Order, Place, dispatch

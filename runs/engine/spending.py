@@ -4,8 +4,8 @@ from decimal import Decimal
 
 from projects.access import ENGINE
 from projects.events import record
-from projects.prepared import prepared
 from projects.roles import Role
+from projects.sql.prepared import prepared
 from runs.bridge import bridge
 from runs.engine.journal import Journal
 from runs.models import Endpoint

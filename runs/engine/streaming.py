@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 from django.db import Error as DatabaseError
 
-from projects.glimpses import MOST_CHARACTERS, Glimpse, send_glimpse
+from projects.live.glimpses import MOST_CHARACTERS, Glimpse, send_glimpse
 from runs.bridge import bridge
 from runs.engine.journal import Journal
 

@@ -3,10 +3,9 @@
 from django.utils import timezone
 
 from projects.access import ENGINE, Actor
-from projects.audit.rows import ActorType
 from projects.events import record
-from projects.models import Project
-from projects.statements import save, update
+from projects.models import ActorType, Project
+from projects.sql.statements import save, update
 from projects.text import clip, shorten, storable
 from runs.lifecycle import fail
 from runs.models import Run, Task

@@ -8,7 +8,7 @@ from projects.errors import Conflict, NotFound, Refusal
 from projects.events import record
 from projects.models import Project
 from projects.operations.upstream import Fetch, get_upstream
-from projects.statements import update
+from projects.sql.statements import update
 from runs.bridge import bridge
 from runs.claims import claimed
 from runs.engine.rebase import follow_head

@@ -12,11 +12,10 @@ from django.db.models import F, Q, QuerySet
 from dulwich.objects import Blob
 
 from projects.access import Actor
-from projects.audit.rows import ActorType
 from projects.events import record
-from projects.models import Project
-from projects.prepared import prepared
-from projects.statements import insert
+from projects.models import ActorType, Project
+from projects.sql.prepared import prepared
+from projects.sql.statements import insert
 from projects.text import clip, shorten
 from runs.bridge import bridge
 from runs.models import Evidence, Task

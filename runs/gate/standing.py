@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 
 from projects.events import record
 from projects.models import Check, Project
-from projects.prepared import prepared
-from projects.statements import insert, save
+from projects.sql.prepared import prepared
+from projects.sql.statements import insert, save
 from runs.gate.runner import GATE, Command
 from runs.models import Run, Task
 from runs.protocol.proof import Proof, in_turn

@@ -15,7 +15,7 @@ from projects.access import ENGINE, locked
 from projects.events import record
 from projects.models import Proposal
 from projects.operations.proposals import queue_trial, settle_trial
-from projects.statements import update
+from projects.sql.statements import update
 from runs import lifecycle, pushes
 from runs.models import Push, Run
 from runs.protocol.endings import Reason

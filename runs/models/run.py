@@ -3,8 +3,7 @@ from typing import TYPE_CHECKING
 
 from django.db import models
 
-from projects.audit.rows import Covered
-from projects.models import Budgeted, Lineup, Project, User
+from projects.models import Budgeted, Covered, Lineup, Project, User
 from runs.models.endpoint import Endpoint
 from runs.protocol.endings import Reason
 

@@ -5,8 +5,8 @@ from uuid import UUID
 from django.db import models
 from django.utils import timezone
 
-from projects.audit.rows import Covered
-from projects.prepared import prepared
+from projects.models import Covered
+from projects.sql.prepared import prepared
 from runs.models.endpoint import Endpoint
 from runs.models.run import Run
 

@@ -2,7 +2,7 @@ from projects.access import Actor
 from projects.budget import Budget
 from projects.errors import Refusal
 from projects.events import record
-from projects.statements import update
+from projects.sql.statements import update
 from runs import lifecycle
 from runs.bill import bill_of
 from runs.models import Run

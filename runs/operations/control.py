@@ -13,8 +13,8 @@ from projects.events import record
 from projects.models import Project
 from projects.operations.files import move_head
 from projects.operations.rows import missing
-from projects.prepared import prepared
-from projects.statements import update
+from projects.sql.prepared import prepared
+from projects.sql.statements import update
 from projects.text import shorten
 from projects.workspace.merge import CONFLICT_MARKER, merge
 from projects.workspace.store import Store

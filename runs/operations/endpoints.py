@@ -13,7 +13,7 @@ from projects.errors import Conflict, NotFound, checked_text
 from projects.events import record_site
 from projects.models import Site, StoredRole
 from projects.operations.rows import get_row
-from projects.prepared import prepared
+from projects.sql.prepared import prepared
 from projects.text import storable
 from runs.llm.exchange import ModelError
 from runs.models import Endpoint

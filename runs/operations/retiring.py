@@ -9,7 +9,7 @@ from projects.audit.erasing import erase_project
 from projects.errors import Conflict, Refusal
 from projects.events import record
 from projects.models import Lineup, Project
-from projects.operations.people import governing
+from projects.operations.governing import governing
 from projects.roles.registry import freeze
 from runs.models import Run
 from runs.operations.control import cancel_run

@@ -7,10 +7,9 @@ from cronsim import CronSim, CronSimError
 from django.utils import timezone
 
 from projects.access import ENGINE, Actor, changing, locked
-from projects.audit.rows import ActorType
 from projects.errors import Refusal, checked_text
 from projects.events import record
-from projects.models import Project
+from projects.models import ActorType, Project
 from projects.operations.rows import get_row
 from projects.text import shorten
 from runs.models import Run, Schedule

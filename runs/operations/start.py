@@ -12,9 +12,9 @@ from projects.errors import Conflict, Refusal, checked_text
 from projects.events import record
 from projects.models import Project
 from projects.operations.checks import checked_command
-from projects.prepared import prepared
 from projects.roles.registry import registry
-from projects.statements import insert
+from projects.sql.prepared import prepared
+from projects.sql.statements import insert
 from projects.text import shorten
 from runs.gate.shape import check_schema
 from runs.lifecycle import start_next

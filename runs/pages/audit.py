@@ -9,7 +9,7 @@ from django.http import HttpRequest, QueryDict
 from projects.audit.trails import FILTERS, Events, Owner, events_of, trail_of
 from projects.audit.verify import verify
 from projects.errors import Refusal
-from projects.pages.base import Context, Page, ProjectPage, Window
+from projects.pages.common.base import Context, Page, ProjectPage, Window
 from runs.audit import download, line_of
 from runs.models import Run
 

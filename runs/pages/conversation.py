@@ -7,10 +7,10 @@ from typing import Any
 from django.db.models import QuerySet
 
 from projects.access import Actor, get_project
-from projects.api.bodies import parse_object
 from projects.budget import parse_budget
+from projects.http.bodies import parse_object
 from projects.models import Project
-from projects.pages.base import Context, ProjectPage, Window, number, project_context
+from projects.pages.common.base import Context, ProjectPage, Window, number, project_context
 from projects.roles.registry import registry
 from runs.models import Run
 from runs.operations.attachments import uploaded

@@ -9,12 +9,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from projects.errors import NotFound
+from projects.http.responses import raw_file
 from projects.models import EMPTY_TREE
 from projects.operations.rows import get_row
-from projects.pages.base import Context, Window, number
-from projects.pages.changes import shown_changes
+from projects.pages.common.base import Context, Window, number
+from projects.pages.common.changes import shown_changes
 from projects.pages.files import Files
-from projects.pages.security import raw_file
 from projects.text import storable
 from runs.api.git import patch_download
 from runs.pages.run import AboutRun

@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 
 from projects.access import require_administrator
 from projects.errors import Refusal
-from projects.pages.base import Context, Page, number
+from projects.pages.common.base import Context, Page, number
+from projects.pages.common.translation import translated
 from projects.secrets import seal, unseal
-from projects.translation import translated
 from runs.llm.providers import PROVIDERS
 from runs.models import Endpoint
 from runs.operations import endpoints

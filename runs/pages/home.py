@@ -7,9 +7,9 @@ from django.db.models.functions import Coalesce
 from django.urls import reverse
 
 from projects.access import Actor, Level, visible_projects
-from projects.listener import ANY_PROJECT
+from projects.live.listener import ANY_PROJECT
 from projects.operations.projects import create_project
-from projects.pages.base import Context, Page
+from projects.pages.common.base import Context, Page
 from runs.models import Run
 from runs.operations.endpoints import NoEndpoint, default_endpoint
 from runs.operations.sample import start_sample

@@ -24,10 +24,10 @@ from django.utils import translation
 
 from projects.access import Actor
 from projects.errors import Forbidden, Refusal
-from projects.glimpses import Glimpse
-from projects.listener import hearing, watching
+from projects.live.glimpses import Glimpse
+from projects.live.listener import hearing, watching
 from projects.models import Project, User
-from projects.pages.base import Context, number
+from projects.pages.common.base import Context, number
 from projects.pages.language import language_of
 from runs.bridge import bridge
 

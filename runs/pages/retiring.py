@@ -2,7 +2,7 @@ from django.contrib import messages
 from django.utils.translation import gettext as _
 
 from projects.access import Level, has_level
-from projects.pages.base import Context, ProjectPage
+from projects.pages.common.base import Context, ProjectPage
 from runs.operations.retiring import delete_project, set_archived
 
 

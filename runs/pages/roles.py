@@ -5,10 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from projects.access import Level, get_project, may, require_administrator
-from projects.api.bodies import download
 from projects.errors import Refusal
+from projects.http.responses import download
 from projects.models import Project, Site
-from projects.pages.base import Context, Page, project_context
+from projects.pages.common.base import Context, Page, project_context
 from projects.roles import Role, built_in, parse_role, read_role
 from projects.roles.registry import listing
 from runs.models import Endpoint

@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.utils.translation import gettext as _
 
 from projects.budget import parse_budget
-from projects.pages.base import Context, ProjectPage, Window
+from projects.pages.common.base import Context, ProjectPage, Window
 from runs.models import Run
 from runs.operations import control
 from runs.operations.budget import set_budget

@@ -7,9 +7,9 @@ from uuid import UUID
 from django.db.models import Max, Q
 
 from projects.access import Actor
-from projects.glimpses import Glimpse
+from projects.live.glimpses import Glimpse
 from projects.models import Event
-from projects.pages.base import Context, project_context
+from projects.pages.common.base import Context, project_context
 from runs.models import Envelope, Run
 from runs.operations import control
 from runs.pages.live import Feed, Part

@@ -8,7 +8,7 @@ from django.db.models import BigIntegerField, Count, F, QuerySet, Value
 
 from projects.budget import Budget
 from projects.models import Event, Project, Revision
-from projects.pages.changes import ShownDiff, shown_changes
+from projects.pages.common.changes import ShownDiff, shown_changes
 from projects.workspace.store import Store
 from runs.bill import Bill, bill_of
 from runs.drafts import draft_of

@@ -7,7 +7,7 @@ from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
 from projects.errors import Refusal
-from projects.pages.base import Context, ProjectPage
+from projects.pages.common.base import Context, ProjectPage
 from runs.models import Schedule
 from runs.operations.schedules import add_schedule, delete_schedule
 

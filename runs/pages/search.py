@@ -4,7 +4,7 @@ from django.utils.html import conditional_escape, format_html_join
 from django.utils.safestring import SafeString
 
 from projects.errors import Refusal
-from projects.pages.base import Context, ProjectPage, Window
+from projects.pages.common.base import Context, ProjectPage, Window
 from projects.text import storable
 from runs.search import RESULTS, matching, search_terms
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from projects.documents.export import office_format
-from projects.pages.markup import markdown
+from projects.pages.common.markup import markdown
 from projects.workspace.store import Store
 
 MOST_FILES, MOST_BYTES = 5, 100_000

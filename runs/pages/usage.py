@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from projects.pages.base import Context, ProjectPage, Window
+from projects.pages.common.base import Context, ProjectPage, Window
 from runs.bill import Bill, calls_of, usage_of
 from runs.pages.run import AboutRun
 

@@ -4,7 +4,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from projects.operations.rows import get_row
-from projects.pages.base import Context, ProjectPage, Window
+from projects.pages.common.base import Context, ProjectPage, Window
 from runs.models import Webhook
 from runs.operations import webhooks
 

@@ -9,7 +9,7 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.utils.safestring import SafeString
 
-from projects.pages.base import Window
+from projects.pages.common.base import Window
 from runs.models import Envelope, Run, Task
 from runs.pages.diagrams.drawing import draw_flow, draw_trajectory, lane_name, planned
 from runs.pages.diagrams.trajectory import Ruling, Sent, lay_out, stops_of

@@ -2,8 +2,8 @@ from typing import Any
 
 from django import template
 
-from projects.audit.origins import changes_of
-from projects.pages.base import Window
+from projects.pages.common.base import Window
+from projects.workspace.file_history import changes_of
 
 register = template.Library()
 

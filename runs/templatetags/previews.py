@@ -3,7 +3,7 @@ from urllib.parse import quote
 from django import template
 from django.urls import reverse
 
-from projects.previews import page_showing
+from projects.previews.entry import page_showing
 from runs.pages.scene import Scene
 
 register = template.Library()

@@ -10,8 +10,8 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from projects.models import Check, Memory, Revision, Rule
+from projects.pages.common.translation import translated
 from projects.templatetags.pages import icon
-from projects.translation import translated
 from runs.models import Evidence, Run
 from runs.protocol.endings import Reason
 from runs.protocol.proof import VERIFIED

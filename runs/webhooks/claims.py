@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from projects.access import ENGINE, locked
 from projects.events import record
-from projects.statements import query
+from projects.sql.statements import query
 from runs.models import WebhookDelivery
 from runs.operations.webhooks import host_of
 

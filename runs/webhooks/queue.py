@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from projects.models import Project
-from projects.prepared import prepared
+from projects.sql.prepared import prepared
 from runs.models import Run, Webhook, WebhookDelivery
 
 KEPT = timedelta(days=30)

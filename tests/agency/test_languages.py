@@ -8,7 +8,7 @@ import pytest
 from django.utils import translation
 
 from agency.catalogues import CATALOGUES, faults, updated
-from projects.translation import translated
+from projects.pages.common.translation import translated
 from runs.gate.controls import Sensitivity
 from runs.gate.endings import judge
 from runs.protocol.endings import Reason

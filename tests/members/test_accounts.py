@@ -11,10 +11,11 @@ from django.utils import timezone
 
 from projects.access import TERMINAL, Actor, recheck
 from projects.errors import Conflict, Forbidden, Throttled
-from projects.listener import watching
+from projects.live.listener import watching
 from projects.models import Attempt, Site, Token, User
-from projects.operations.accounts import find_token, setup_code
+from projects.operations.accounts import setup_code
 from projects.operations.passwords import WINDOW, guessing, sign_in_limits
+from projects.operations.tokens import find_token
 from projects.operations.users import update_user
 from tests.support.accounts import PASSWORD, assert_shut, stranger
 from tests.support.browser import Visitor

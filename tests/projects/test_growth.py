@@ -11,14 +11,15 @@ from django.test import Client
 
 from agency import startup
 from projects.access import TERMINAL
-from projects.audit.origins import changes_of, note_changes
 from projects.audit.verify import verify
-from projects.git import exports, objects
+from projects.git import exports
 from projects.git.graph import Graph
 from projects.models import EMPTY_TREE, Check, FileChange, Project, User
 from projects.operations.files import put_file, restore_revision
 from projects.operations.imports import upload_files
 from projects.operations.projects import create_project
+from projects.workspace import objects
+from projects.workspace.file_history import changes_of, note_changes
 from projects.workspace.store import Content, Store
 from projects.workspace.walking import files_after
 

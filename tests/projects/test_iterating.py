@@ -14,7 +14,7 @@ from django.test.utils import CaptureQueriesContext
 from projects.access import Actor
 from projects.models import Project, User
 from projects.pages.file_views import file_view
-from projects.previews import LIFETIME, preview_root
+from projects.previews.grants import LIFETIME, preview_root
 from projects.workspace.editing import editable_text, written_like
 from runs.models import Run
 from tests.support.browser import Visitor, add_member, words

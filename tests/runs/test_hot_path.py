@@ -11,11 +11,11 @@ from django.forms import model_to_dict
 
 from projects.access import ENGINE, TERMINAL, locked
 from projects.events import record, recording
-from projects.listener import listen, watching
+from projects.live.listener import listen, watching
 from projects.models import Check, Project
 from projects.operations.projects import create_project
-from projects.prepared import prepared
-from projects.statements import insert, query, save, update
+from projects.sql.prepared import prepared
+from projects.sql.statements import insert, query, save, update
 from runs import lifecycle
 from runs.bridge import bridge
 from runs.claims import StaleClaim, write_claimed

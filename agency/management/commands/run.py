@@ -128,6 +128,6 @@ def _read(file: Path) -> bytes:
 
 
 def _schema(file: Path) -> dict[str, Any]:
-    from projects.api.bodies import parse_object  # The REST framework is slow to import.
+    from projects.http.bodies import parse_object  # The REST framework is slow to import.
 
     return parse_object(_read(file), "schema")

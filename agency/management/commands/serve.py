@@ -17,7 +17,7 @@ from agency.services import run_until_signal, workshop
 from agency.startup import database, prepare_database
 from agency.terminal.command import AgencyCommand
 from agency.terminal.signals import Stopped
-from projects.listener import listen
+from projects.live.listener import listen
 from projects.operations.accounts import setup_code
 from runs.jobs.worker import work
 from runs.operations.endpoints import NoEndpoint, default_endpoint

@@ -1,8 +1,8 @@
 from projects.access import TERMINAL
 from projects.models import EMPTY_TREE
 from projects.operations.projects import create_project
+from projects.workspace.own_tests import find_test_command
 from projects.workspace.store import Content, Store
-from projects.workspace.suite import find_test_command
 
 DJANGO = {"manage.py": "DJANGO_SETTINGS_MODULE", "shop/test_cart.py": ""}
 CASES = [

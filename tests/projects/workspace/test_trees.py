@@ -14,7 +14,7 @@ from projects.errors import TooLarge
 from projects.models import EMPTY_TREE
 from projects.operations.files import delete_file, put_file
 from projects.operations.projects import create_project
-from projects.pages.changes import shown_changes
+from projects.pages.common.changes import shown_changes
 from projects.workspace.checkout import Checkout
 from projects.workspace.merge import merge
 from projects.workspace.paths import parents

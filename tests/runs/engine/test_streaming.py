@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import psycopg
 from procrastinate.contrib.django.utils import connector_params
 
-from projects.glimpses import CHANNEL, MOST_CHARACTERS, Glimpse
+from projects.live.glimpses import CHANNEL, MOST_CHARACTERS, Glimpse
 from runs.engine.streaming import PAUSE, streaming
 
 

@@ -12,7 +12,7 @@ from agency.services import workshop
 from projects.access import TERMINAL, locked
 from projects.models import Project
 from projects.operations.projects import create_project
-from projects.statements import at_once
+from projects.sql.statements import at_once
 from projects.workspace.store import Store
 from runs import claims, lifecycle
 from runs.engine.orchestrator import carry

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from dulwich.objects import S_IFGITLINK, Commit, Tree, object_class, parse_tree
 
-from projects.git import objects
 from projects.models import EMPTY_TREE, Project
+from projects.workspace import objects
 
 _REMEMBERED = 200_000
 

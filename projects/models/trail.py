@@ -1,4 +1,4 @@
-"""What the site's trail and a project's have in common, and what their events can cover."""
+"""The site's audit trail and each project's, and the rows that their events cover."""
 
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from django.db import models
 
 from projects.audit.canonical import BODY, digest, stamp
+from projects.audit.guard import AppendOnly
 
 
 class ActorType(models.TextChoices):
@@ -86,3 +87,26 @@ class Covered(models.Model):
             unit = Decimal(1).scaleb(-field.decimal_places)
             return f"{Decimal(value).quantize(unit, ROUND_HALF_UP):f}"
         return value
+
+
+class Event(TrailEvent):
+    """One row of a project's audit trail."""
+
+    project = models.ForeignKey("Project", models.CASCADE, related_name="events", db_index=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="number_once"),
+            AppendOnly(name="events_stay", owner="project"),
+        ]
+        indexes = [models.Index(fields=["run_id", "number"], name="events_of_run")]
+
+
+class SiteEvent(TrailEvent):
+    """One row of the site's own trail: an act that belongs to no project."""
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["number"], name="site_number_once"),
+            AppendOnly(name="site_events_stay"),
+        ]

@@ -15,10 +15,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 
-from projects.api.paging import absolute
 from projects.errors import NotFound, Refusal
-from projects.previews import INDEX, granted_tree
-from projects.translation import translated
+from projects.http.responses import absolute
+from projects.pages.common.translation import translated
+from projects.previews.entry import INDEX
+from projects.previews.grants import granted_tree
 from projects.workspace.store import FOLDER, LINK, Store
 
 SANDBOX = "allow-scripts allow-forms allow-modals allow-downloads allow-pointer-lock"

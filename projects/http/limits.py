@@ -16,7 +16,7 @@ from django.db import close_old_connections
 
 from projects.api.errors import error_body
 from projects.errors import TooLarge
-from projects.operations.accounts import find_token
+from projects.operations.tokens import find_token
 from projects.workspace.paths import MAX_FILE_BYTES, MAX_PROJECT_BYTES
 
 MAX_STRANGER_BYTES = 1024 * 1024

@@ -21,7 +21,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from projects.access import Actor, Level, get_project, may
 from projects.errors import Forbidden, NotFound, Refusal
 from projects.models import Project, User
-from projects.pages.zones import zone_of
+from projects.pages.common.zones import zone_of
 
 Context = dict[str, Any]
 Row = TypeVar("Row", bound=Model)

@@ -1,24 +1,16 @@
-"""Reading a request's JSON, and answering with a file's bytes."""
+"""Reading a JSON object that a person or their program sent."""
 
 import json
 from typing import Any
 
-from django.http import HttpResponse
-from django.utils.http import content_disposition_header
-from rest_framework.request import Request
-
-from projects.api.errors import BadJSON
+from projects.errors import Refusal
 
 MAX_DEPTH = 64
 _TOO_DEEP = f"The body is nested more than {MAX_DEPTH} levels deep."
 
 
-def read_json(request: Request) -> dict[str, Any]:
-    """Whatever its Content-Type says, so that a plain `curl -d` works.
-
-    DRF's `request.data` would take a chunked body for an empty one.
-    """
-    return parse_object(request.read())
+class BadJSON(Refusal):
+    code = "bad_json"
 
 
 def parse_object(text: bytes, name: str = "body") -> dict[str, Any]:
@@ -32,16 +24,6 @@ def parse_object(text: bytes, name: str = "body") -> dict[str, Any]:
         raise BadJSON(f"The {name} must be a JSON object.")
     _check_depth(data)
     return data
-
-
-def download(data: bytes, path: str, kind: str = "application/octet-stream") -> HttpResponse:
-    """Bytes that anyone may have written. A browser must never run them as this site."""
-    headers = {
-        "Content-Disposition": content_disposition_header(True, path.rpartition("/")[2]),
-        "Content-Security-Policy": "sandbox; default-src 'none'",
-        "X-Content-Type-Options": "nosniff",
-    }
-    return HttpResponse(data, content_type=kind, headers=headers)
 
 
 def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

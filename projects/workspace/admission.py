@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from projects.errors import Refusal
-from projects.git import objects
 from projects.models import EMPTY_TREE
+from projects.workspace import objects
 from projects.workspace.paths import check_link, clean_path
 from projects.workspace.store import LINK, File, Store
 from projects.workspace.totals import check_growth

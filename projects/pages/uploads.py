@@ -1,4 +1,4 @@
-"""The pages on which work comes in and goes out."""
+"""Many files at once: an upload, and a revision as a zip."""
 
 from typing import Any
 
@@ -7,14 +7,11 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from projects.access import Level, may
-from projects.api.git import zip_download
 from projects.errors import Refusal
 from projects.git.archives import SUFFIXES
-from projects.models import Upstream
-from projects.operations import upstream
+from projects.git.exports import zip_download
 from projects.operations.imports import upload_archive, upload_files
-from projects.pages.base import Context, ProjectPage
+from projects.pages.common.base import ProjectPage
 
 
 class Zip(ProjectPage):
@@ -43,29 +40,3 @@ class Upload(ProjectPage):
         else:
             messages.success(self.request, _("The files are added."))
         return reverse("files", args=[project.slug])
-
-
-class UpstreamPage(ProjectPage):
-    tab, template = "settings", "projects/upstream.html"
-
-    def context(self) -> Context:
-        return super().context() | {
-            "upstream": Upstream.objects.filter(project=self.project).first(),
-            "is_owner": may(self.actor, self.project, Level.OWNER),
-        }
-
-    def do_save(self) -> None:
-        fields = map(self.field, ("url", "branch", "token"))
-        upstream.set_upstream(self.actor, self.project, *fields)
-        messages.success(self.request, _("The upstream is saved."))
-
-    def do_pull(self) -> None:
-        upstream.pull_upstream(self.actor, self.project)
-        messages.success(self.request, _("The project has all of the upstream's commits."))
-
-    def do_reset(self) -> None:
-        upstream.pull_upstream(self.actor, self.project, reset=True)
-        messages.success(self.request, _("The project is now the same as the upstream."))
-
-    def do_remove(self) -> None:
-        upstream.remove_upstream(self.actor, self.project)

@@ -12,7 +12,7 @@ from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Expression, QuerySet
 from django.db.models import query as orm
 
-from projects.statements import query
+from projects.sql.statements import query
 
 P = ParamSpec("P")
 Row = TypeVar("Row")

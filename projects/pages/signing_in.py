@@ -15,9 +15,9 @@ from projects.errors import Forbidden, Refusal, Throttled
 from projects.models import User
 from projects.operations import links
 from projects.operations.accounts import check_setup_code, create_administrator, setup_code
+from projects.operations.governing import digest_of, wake_sockets
 from projects.operations.passwords import guessing, sign_in_limits
-from projects.operations.people import digest_of, wake_sockets
-from projects.pages.base import Context, Page
+from projects.pages.common.base import Context, Page
 
 REMEMBERED = timedelta(days=365)
 

@@ -14,9 +14,9 @@ from django.utils import timezone
 from procrastinate.contrib.django.utils import connector_params
 from psycopg.pq.abc import PGconn
 
-from projects import glimpses
 from projects.events import CHANNEL
-from projects.glimpses import Glimpse
+from projects.live import glimpses
+from projects.live.glimpses import Glimpse
 
 ANY_PROJECT = 0
 

@@ -1,7 +1,5 @@
-"""Addresses at which one tree is served as a web site, and which page of it to open."""
+"""The signed address at which one person may see one tree as a web site."""
 
-import posixpath
-from collections.abc import Iterable
 from datetime import timedelta
 
 from django.core import signing
@@ -10,27 +8,8 @@ from django.utils.translation import gettext as _
 from projects.access import Actor, recheck, visible_projects
 from projects.errors import Forbidden
 from projects.models import Project, Token, User
-from projects.workspace.paths import parents
-from projects.workspace.store import FOLDER, Store
 
 LIFETIME = timedelta(hours=1)
-INDEX = "index.html"
-_PARTS = (".css", ".js", ".mjs", ".json", ".csv", ".svg")
-
-
-def is_web_page(path: str) -> bool:
-    return path.lower().endswith((".html", ".htm"))
-
-
-def page_showing(store: Store, tree: str, changed: Iterable[str]) -> str:
-    """The page on which these changes are most likely to be seen, if there is one."""
-    paths = list(changed)
-    folders = {f for path in paths if path.endswith(_PARTS) for f in ("", *parents(path))}
-    for pages in (filter(is_web_page, paths), (posixpath.join(f, INDEX) for f in folders)):
-        for path in sorted(pages, key=lambda p: (p.count("/"), not p.endswith(INDEX), p)):
-            if (found := store.find(tree, path)) and found.mode != FOLDER:
-                return path
-    return ""
 
 
 def preview_root(actor: Actor, project: Project, tree: str) -> str:

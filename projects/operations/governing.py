@@ -32,6 +32,11 @@ def governing(actor: Actor, project: Project, level: Level = Level.OWNER) -> Ite
         yield current
 
 
+def has_owner(project: Project) -> bool:
+    owners = project.members.filter(level=Level.OWNER, user__is_active=True)
+    return project.for_administrators or owners.exists()
+
+
 def take_turn(name: str) -> None:
     """Hold the lock of this name until the transaction ends."""
     with connection.cursor() as cursor:

@@ -1,0 +1,1 @@
+"""What the pages, the API and the git remote all need of HTTP."""

@@ -1,0 +1,38 @@
+"""A project's name, budget, approvals and web access."""
+
+from django.contrib import messages
+from django.utils.translation import gettext as _
+
+from projects.access import Level, may
+from projects.budget import parse_budget
+from projects.models import Project
+from projects.operations.projects import update_project
+from projects.pages.common.base import Context, ProjectPage
+
+
+class Settings(ProjectPage):
+    template = "projects/settings.html"
+    tab = "settings"
+
+    def context(self) -> Context:
+        approvals = {
+            Project.ResultApproval.NEVER: _("Never"),
+            Project.ResultApproval.UNVERIFIED: _("When it is not verified"),
+            Project.ResultApproval.ALWAYS: _("Always"),
+        }
+        return super().context() | {
+            "is_owner": may(self.actor, self.project, Level.OWNER),
+            "approvals": approvals,
+        }
+
+    def do_save(self) -> None:
+        update_project(
+            self.actor,
+            self.project,
+            name=self.field("name"),
+            approve_plan="approve_plan" in self.typed,
+            web_access="web_access" in self.typed,
+            approve_result=self.field("approve_result"),
+            budget=parse_budget(self.field("budget")) if "budget" in self.typed else None,
+        )
+        messages.success(self.request, _("The settings are saved."))

@@ -1,0 +1,1 @@
+"""A tree of files, served as a web site."""
