@@ -3,19 +3,21 @@ from typing import Any
 from django.urls import include, path
 
 from projects.pages import (
+    account,
     checks,
     editing,
     environment,
     files,
     history,
     language,
-    people,
+    members,
     rules,
     settings,
     signing_in,
     sources,
     uploads,
     upstream,
+    users,
 )
 from projects.previews import serving
 from runs.pages import (
@@ -59,7 +61,7 @@ _project = [
     path("webhooks/<int:webhook_id>/", webhooks.Deliveries.as_view(), name="webhook"),
     path("usage/", usage.Usage.as_view(), name="usage"),
     path("audit/", audit.ProjectAudit.as_view(), name="audit"),
-    path("members/", people.Members.as_view(), name="members"),
+    path("members/", members.Members.as_view(), name="members"),
     path("settings/retire/", retiring.Retiring.as_view(), name="retiring"),
     path("settings/", settings.Settings.as_view(), name="settings"),
 ]
@@ -87,8 +89,8 @@ urlpatterns = [
     path("language/", language.Language.as_view(), name="language"),
     path("join/<str:code>/", signing_in.LinkPage.as_view()),
     path("reset/<str:code>/", signing_in.LinkPage.as_view()),
-    path("account/", people.Account.as_view(), name="account"),
-    path("users/", people.Users.as_view(), name="users"),
+    path("account/", account.Account.as_view(), name="account"),
+    path("users/", users.Users.as_view(), name="users"),
     path("audit/", audit.SiteAudit.as_view(), name="site-audit"),
     path("roles/", roles.Roles.as_view(), name="site-roles"),
     path("web/", roles.Web.as_view(), name="site-web"),

@@ -35,8 +35,9 @@ class Actor:
         return self.acts_as or ActorType.ROLE
 
     @classmethod
-    def of(cls, user: User, door: Literal["page"]) -> "Actor":
-        return cls(user.username, door, user)
+    def of(cls, user: User) -> "Actor":
+        """Someone who is signed in to the pages."""
+        return cls(user.username, "page", user)
 
     @classmethod
     def of_token(cls, token: Token, door: Literal["api", "git"]) -> "Actor":

@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from projects.workspace.checkout import Checkout
-from projects.workspace.disk import remove
+from projects.workspace.disk.checkout import Checkout
+from projects.workspace.disk.entries import remove
 from projects.workspace.store import Store
 from runs.bridge import bridge
 

@@ -12,7 +12,7 @@ from django.utils.crypto import salted_hmac
 
 from projects.operations.environment import Environment
 from projects.text import clip
-from projects.workspace.checkout import Checkout
+from projects.workspace.disk.checkout import Checkout
 from projects.workspace.store import Store
 from runs.bridge import bridge
 from runs.dependencies.cache import Installed, installed, key_of

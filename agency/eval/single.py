@@ -9,7 +9,7 @@ from pathlib import Path
 
 from projects.access import ENGINE
 from projects.models import Project
-from projects.operations.files import move_head
+from projects.operations.revisions import move_head
 from projects.roles import parse_role
 from projects.sql.statements import update
 from runs import lifecycle

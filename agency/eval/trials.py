@@ -11,8 +11,8 @@ from agency.eval.tasks import SITE, Task
 from projects.access import TERMINAL
 from projects.budget import Budget
 from projects.models import Project
-from projects.operations.files import move_head
 from projects.operations.projects import find_or_create_project
+from projects.operations.revisions import move_head
 from runs.bridge import bridge
 from runs.claims import StaleClaim
 from runs.engine.orchestrator import carry

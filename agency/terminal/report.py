@@ -9,7 +9,7 @@ from agency.terminal.export import export, usable_folder
 from agency.terminal.result import show_run
 from agency.terminal.screen import aside, out
 from projects.errors import Conflict
-from projects.operations.files import tree_at
+from projects.operations.revisions import tree_at
 from projects.workspace.store import Store
 from runs.models import Run
 

@@ -16,7 +16,7 @@ from projects import models
 from projects.access import Actor
 from projects.events import record
 from projects.models import ActorType, Covered
-from projects.operations.files import move_head
+from projects.operations.revisions import move_head
 from projects.secrets import seal
 from projects.workspace.store import Content, Store
 from runs.models import Entry, Envelope, Evidence, Run, Task, WebhookDelivery

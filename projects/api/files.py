@@ -16,7 +16,8 @@ from projects.api.schema import BYTES, operation
 from projects.documents.export import exported
 from projects.errors import Refusal
 from projects.http.responses import download
-from projects.operations.files import delete_file, get_revision, put_file, read_file, tree_at
+from projects.operations.files import delete_file, put_file, read_file
+from projects.operations.revisions import get_revision, tree_at
 from projects.workspace.paths import clean_path
 from projects.workspace.store import LINK, RUNNABLE, Store
 from projects.workspace.walking import files_after

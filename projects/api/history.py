@@ -19,7 +19,7 @@ from projects.api.schema import operation
 from projects.api.shapes import Output
 from projects.http.responses import absolute
 from projects.models import Project, Revision
-from projects.operations.files import get_revision, restore_revision, tree_at
+from projects.operations.revisions import get_revision, restore_revision, tree_at
 from projects.previews.grants import LIFETIME, preview_root
 from projects.workspace.diff import diff
 from projects.workspace.store import Store

@@ -21,7 +21,7 @@ class Broken(Exception):
 
 
 @dataclass
-class Verdict:
+class Verification:
     events: int = 0  # How many are sound, from the first on.
     hash: str = ""  # That of the last of these.
     noted_at: int | None = None  # The event that has the noted hash.
@@ -41,39 +41,39 @@ class Chain:
     """Takes a trail's events in order, and keeps only the last hash. It raises `Broken`."""
 
     def __init__(self, noted: str = "") -> None:
-        self.noted, self.verdict = checked_hash(noted), Verdict()
+        self.noted, self.verification = checked_hash(noted), Verification()
 
     def check(self, event: dict[str, Any]) -> None:
-        body, number = dict(event), self.verdict.events + 1
+        body, number = dict(event), self.verification.events + 1
         found, time, given = (body.pop(name, None) for name in ("number", "created_at", "hash"))
         if found != number:
             raise Broken(number, f"Event {number} is missing.")
-        if link(self.verdict.hash, number, str(time), digest(body)) != given:
+        if link(self.verification.hash, number, str(time), digest(body)) != given:
             doubt = f", or event {number - 1} was rewritten along with its hash" * (number > 1)
             raise Broken(number, f"Event {number} was altered{doubt}.")
 
     def accept(self, event: dict[str, Any]) -> None:
-        self.verdict.events += 1
-        self.verdict.hash = event["hash"]
+        self.verification.events += 1
+        self.verification.hash = event["hash"]
         if event["hash"] == self.noted:
-            self.verdict.noted_at = self.verdict.events
+            self.verification.noted_at = self.verification.events
 
     def check_end(self, length: int) -> None:
-        after = self.verdict.events + 1
+        after = self.verification.events + 1
         if length >= after:
             raise Broken(after, f"Event {after} is missing. The trail had {length:,} event(s).")
-        if length < self.verdict.events:
+        if length < self.verification.events:
             raise Broken(length + 1, f"Event {length + 1} lies beyond the trail's recorded end.")
-        if self.noted and not self.verdict.noted_at:
+        if self.noted and not self.verification.noted_at:
             raise Broken(
                 None,
                 "No event has the noted hash. The trail was rewritten or cut short, "
                 "or the hash is another trail's.",
             )
 
-    def ended_by(self, broken: Broken) -> Verdict:
-        self.verdict.problem, self.verdict.broken_at = str(broken), broken.number
-        return self.verdict
+    def ended_by(self, broken: Broken) -> Verification:
+        self.verification.problem, self.verification.broken_at = str(broken), broken.number
+        return self.verification
 
 
 def checked_hash(text: str) -> str:
@@ -83,7 +83,7 @@ def checked_hash(text: str) -> str:
     return text
 
 
-def verify_export(file: IO[bytes], noted: str = "") -> Verdict:
+def verify_export(file: IO[bytes], noted: str = "") -> Verification:
     """Check a whole trail in JSON Lines. It needs no database."""
     chain, length = Chain(noted), 1  # No whole trail is empty.
     try:
@@ -94,7 +94,7 @@ def verify_export(file: IO[bytes], noted: str = "") -> Verdict:
         chain.check_end(length)
     except Broken as broken:
         return chain.ended_by(broken)
-    return chain.verdict
+    return chain.verification
 
 
 def _events(file: IO[bytes]) -> Iterator[dict[str, Any]]:

@@ -13,12 +13,12 @@ STRANGER = Actor("stranger", "page", acts_as=ActorType.STRANGER)
 
 
 def signed_in(request: HttpRequest | None, user: User, **signal: Any) -> None:
-    record_site(Actor.of(user, "page"), "user.signed_in", address=_address(request))
+    record_site(Actor.of(user), "user.signed_in", address=_address(request))
 
 
 def signed_out(user: User | None, **signal: Any) -> None:
     if user:
-        record_site(Actor.of(user, "page"), "user.signed_out")
+        record_site(Actor.of(user), "user.signed_out")
 
 
 def refused(request: HttpRequest | None, credentials: dict[str, Any], **signal: Any) -> None:

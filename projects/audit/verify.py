@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
-from projects.audit.chain import Broken, Chain, Verdict
+from projects.audit.chain import Broken, Chain, Verification
 from projects.audit.git_objects import Objects
 from projects.audit.trails import Owner, batches, events_of
 from projects.errors import NotFound
@@ -18,7 +18,7 @@ from projects.models import EMPTY_TREE, Covered, Project, TrailEvent
 _IN_MEMORY = 50  # Rows, of which a prompt is the largest.
 
 
-def verify(owner: Owner, noted: str = "") -> Verdict:
+def verify(owner: Owner, noted: str = "") -> Verification:
     chain = Chain(noted)
     with transaction.atomic():
         with connection.cursor() as cursor:  # Runs go on meanwhile, and must not look like faults.
@@ -30,7 +30,7 @@ def verify(owner: Owner, noted: str = "") -> Verdict:
             _follow(chain, current)
         except Broken as broken:
             return chain.ended_by(broken)
-    return chain.verdict
+    return chain.verification
 
 
 def _follow(chain: Chain, owner: Owner) -> None:
@@ -44,7 +44,7 @@ def _follow(chain: Chain, owner: Owner) -> None:
                 contents.check(event)
             chain.accept(exported)
     chain.check_end(owner.last_event)
-    if chain.verdict.hash != owner.last_hash:
+    if chain.verification.hash != owner.last_hash:
         last = owner.last_event
         raise Broken(last, f"Event {last} was rewritten, or later events were removed.")
     if contents:

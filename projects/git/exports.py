@@ -16,7 +16,7 @@ from django.http import HttpResponseBase
 from projects.git.wire import NO_COMMIT
 from projects.http.responses import streamed_download
 from projects.models import Project
-from projects.operations.files import get_revision
+from projects.operations.revisions import get_revision
 from projects.workspace import objects
 from projects.workspace.diff import MAX_LINES
 from projects.workspace.store import LINK, File, Store, is_binary

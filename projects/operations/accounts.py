@@ -42,7 +42,7 @@ def create_administrator(code: str, username: str, password: str) -> User:
         user.is_superuser = True
         save_password(user, password)
         Site.objects.update(is_set_up=True)
-        record_site(Actor.of(user, "page"), "user.set_up")
+        record_site(Actor.of(user), "user.set_up")
     return user
 
 

@@ -1,9 +1,9 @@
 from projects.access import Actor, Level, changing, require
 from projects.git.graph import contents
 from projects.models import Project
-from projects.operations.files import get_revision, new_commit
 from projects.operations.imports import arrive
 from projects.operations.projects import create_project
+from projects.operations.revisions import get_revision, new_commit
 from projects.workspace import objects
 from projects.workspace.admission import check_tree
 from projects.workspace.store import Store

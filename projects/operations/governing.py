@@ -48,7 +48,7 @@ def wake_sockets(user: User) -> None:
 
     Call it before taking projects out of their sight.
     """
-    wake(visible_projects(Actor.of(user, "page")).values_list("pk", flat=True))
+    wake(visible_projects(Actor.of(user)).values_list("pk", flat=True))
 
 
 def drop_lapsed_links(user: User) -> None:
@@ -57,7 +57,7 @@ def drop_lapsed_links(user: User) -> None:
         user.links.all().delete()
         user.resets.all().delete()
         return
-    kept = Q(project__in=visible_projects(Actor.of(user, "page"), Level.OWNER))
+    kept = Q(project__in=visible_projects(Actor.of(user), Level.OWNER))
     user.links.exclude(kept | Q(project=None) if user.is_superuser else kept).delete()
 
 

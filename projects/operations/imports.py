@@ -13,8 +13,8 @@ from projects.git import archives
 from projects.git.graph import Graph
 from projects.git.intake import revisions_to, taking
 from projects.models import Project, Revision
-from projects.operations.files import new_commit, set_head
 from projects.operations.proposals import propose_after_import
+from projects.operations.revisions import new_commit, set_head
 from projects.text import shorten, storable
 from projects.workspace import objects
 from projects.workspace.admission import check_tree

@@ -95,7 +95,7 @@ def sign_up(code: str, username: str, password: str) -> User:
             raise Conflict(f"The username {user.username} is taken.")
         user.is_superuser = link.administrator
         save_password(user, password)
-        actor = Actor.of(user, "page")
+        actor = Actor.of(user)
         if link.project:
             _join(actor, link, user)
         record_site(actor, "user.signed_up", by=_author(link), administrator=link.administrator)
@@ -108,7 +108,7 @@ def reset_password(code: str, password: str) -> User:
             raise Conflict("This link is an invitation. It resets no password.")
         save_password(link.user, password)
         wake_sockets(link.user)
-        record_site(Actor.of(link.user, "page"), "password.reset", by=_author(link))
+        record_site(Actor.of(link.user), "password.reset", by=_author(link))
         return link.user
 
 

@@ -19,8 +19,8 @@ from projects.git.graph import Graph
 from projects.git.intake import revisions_to, taking
 from projects.git.remote import Remote
 from projects.models import EMPTY_TREE, Project, Revision, Site, Upstream
-from projects.operations.files import new_commit
 from projects.operations.imports import arrive
+from projects.operations.revisions import new_commit
 from projects.secrets import seal, unseal
 from projects.text import shorten, storable
 from projects.workspace.admission import check_tree

@@ -9,7 +9,7 @@ from projects.pages.common.base import Context, ProjectPage, Window, number, pro
 
 
 class Checks(ProjectPage):
-    template = "projects/checks.html"
+    template = "projects/checks/checks.html"
     tab = "checks"
 
     def context(self) -> Context:
@@ -24,11 +24,11 @@ class Checks(ProjectPage):
             command=self.field("command"),
             expect=self.field("expect"),
             seconds=number(self.typed, "seconds"),
-            check_id=self.row_id,
+            check_id=number(self.typed, "id"),
         )
 
     def do_delete(self) -> None:
-        checks.delete_check(self.actor, self.project, self.row_id or 0)
+        checks.delete_check(self.actor, self.project, self.row_id)
 
 
 class ProposedCheck(Checks):
@@ -37,7 +37,9 @@ class ProposedCheck(Checks):
     def get(self, request: HttpRequest) -> HttpResponse:
         if not self.partial:
             return self.show()
-        return render(request, "projects/proposal.html", project_context(self.actor, self.project))
+        return render(
+            request, "projects/checks/proposal.html", project_context(self.actor, self.project)
+        )
 
     def do_propose(self) -> str:
         proposals.propose_check(self.actor, self.project)

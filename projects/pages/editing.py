@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 
 from projects.errors import NotFound
 from projects.models import EMPTY_TREE
-from projects.operations.files import delete_file, put_file, tree_at
+from projects.operations.files import delete_file, put_file
+from projects.operations.revisions import tree_at
 from projects.pages.common.base import Context, ProjectPage
 from projects.pages.common.changes import shown_changes
 from projects.text import storable
@@ -18,7 +19,7 @@ from projects.workspace.store import FOLDER, LINK, Store
 
 
 class NewFile(ProjectPage):
-    tab, template = "files", "projects/edit_file.html"
+    tab, template = "files", "projects/files/edit_file.html"
 
     def context(self) -> Context:
         values = self.typed or {"path": self.request.GET.get("folder", "")}

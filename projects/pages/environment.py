@@ -9,7 +9,7 @@ from projects.pages.common.base import Context, ProjectPage
 
 
 class Environment(ProjectPage):
-    template = "projects/environment.html"
+    template = "projects/settings/environment.html"
     tab = "settings"
 
     def context(self) -> Context:

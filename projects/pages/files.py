@@ -14,9 +14,10 @@ from projects.documents.export import exported
 from projects.errors import NotFound
 from projects.http.responses import absolute, raw_file
 from projects.models import Revision
-from projects.operations.files import read_file, tree_at
+from projects.operations.files import read_file
+from projects.operations.revisions import tree_at
 from projects.pages.common.base import Context, ProjectPage
-from projects.pages.file_views import file_view
+from projects.pages.common.file_view import file_view
 from projects.pages.security import POLICY
 from projects.previews.entry import INDEX, is_web_page
 from projects.previews.grants import preview_root
@@ -47,7 +48,7 @@ class Branch:
 
 
 class Files(ProjectPage):
-    template = "projects/files.html"
+    template = "projects/files/files.html"
     tab = "files"
     version = "revision"  # The query parameter that picks the tree.
 

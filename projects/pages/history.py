@@ -2,15 +2,15 @@ from django.contrib import messages
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from projects.operations.files import get_revision, restore_revision
 from projects.operations.forks import fork_project
+from projects.operations.revisions import get_revision, restore_revision
 from projects.pages.common.base import Context, ProjectPage, Window
 from projects.pages.common.changes import shown_changes
 from projects.workspace.store import Store
 
 
 class History(ProjectPage):
-    template = "projects/history.html"
+    template = "projects/history/history.html"
     tab = "history"
 
     def context(self) -> Context:
@@ -25,7 +25,7 @@ class History(ProjectPage):
 
 
 class Comparison(ProjectPage):
-    template = "projects/compare.html"
+    template = "projects/history/compare.html"
     tab = "history"
 
     def context(self) -> Context:
@@ -49,7 +49,7 @@ class Comparison(ProjectPage):
 
 
 class RevisionPage(ProjectPage):
-    template = "projects/revision.html"
+    template = "projects/history/revision.html"
     tab = "history"
 
     def context(self) -> Context:

@@ -1,11 +1,11 @@
 """A project's rules, and its roles' memories."""
 
 from projects.operations import memories, rules
-from projects.pages.common.base import Context, ProjectPage, Window
+from projects.pages.common.base import Context, ProjectPage, Window, number
 
 
 class Rules(ProjectPage):
-    template = "projects/rules.html"
+    template = "projects/rules/rules.html"
     tab = "rules"
 
     def context(self) -> Context:
@@ -15,13 +15,15 @@ class Rules(ProjectPage):
         }
 
     def do_save_rule(self) -> None:
-        rules.save_rule(self.actor, self.project, text=self.field("text"), rule_id=self.row_id)
+        rules.save_rule(
+            self.actor, self.project, text=self.field("text"), rule_id=number(self.typed, "id")
+        )
 
     def do_delete_rule(self) -> None:
-        rules.delete_rule(self.actor, self.project, self.row_id or 0)
+        rules.delete_rule(self.actor, self.project, self.row_id)
 
     def do_save_memory(self) -> None:
-        memories.edit_memory(self.actor, self.project, self.row_id or 0, text=self.field("text"))
+        memories.edit_memory(self.actor, self.project, self.row_id, text=self.field("text"))
 
     def do_delete_memory(self) -> None:
-        memories.delete_memory(self.actor, self.project, self.row_id or 0)
+        memories.delete_memory(self.actor, self.project, self.row_id)

@@ -11,7 +11,7 @@ from projects.pages.common.base import Context, ProjectPage
 
 
 class Settings(ProjectPage):
-    template = "projects/settings.html"
+    template = "projects/settings/settings.html"
     tab = "settings"
 
     def context(self) -> Context:

@@ -23,7 +23,7 @@ REMEMBERED = timedelta(days=365)
 
 
 class SetUp(Page):
-    template = "projects/setup.html"
+    template = "projects/people/setup.html"
     public = True
 
     def load(self) -> None:
@@ -37,7 +37,7 @@ class SetUp(Page):
 class LinkPage(Page):
     """Opening it changes nothing, so a chat program's preview does not use the link up."""
 
-    template = "projects/link.html"
+    template = "projects/people/link.html"
     public = True
 
     def load(self) -> None:
@@ -66,7 +66,7 @@ class LinkPage(Page):
 
 
 class SignIn(LoginView):
-    template_name = "projects/sign_in.html"
+    template_name = "projects/people/sign_in.html"
     redirect_authenticated_user = True
 
     def needs_setup(self) -> bool:

@@ -10,7 +10,7 @@ from projects.pages.common.base import Context, ProjectPage
 
 
 class UpstreamPage(ProjectPage):
-    tab, template = "settings", "projects/upstream.html"
+    tab, template = "settings", "projects/settings/upstream.html"
 
     def context(self) -> Context:
         return super().context() | {

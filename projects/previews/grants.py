@@ -29,7 +29,7 @@ def granted_tree(key: str) -> tuple[Project, str]:
     try:
         _user, token_id, project_id, tree = _signer(user).unsign(key, LIFETIME).split(".")
         token = Token.objects.get(pk=token_id) if int(token_id) else None
-        actor = recheck(Actor.of_token(token, "api") if token else Actor.of(user, "page"))
+        actor = recheck(Actor.of_token(token, "api") if token else Actor.of(user))
         return visible_projects(actor).get(pk=project_id), tree
     except (signing.BadSignature, Forbidden, Token.DoesNotExist, Project.DoesNotExist):
         raise ended from None

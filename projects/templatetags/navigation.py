@@ -63,7 +63,7 @@ def project_links(context: template.Context) -> list[Link]:
 @register.simple_tag(takes_context=True)
 def settings_links(context: template.Context) -> list[Link]:
     project, labels = context["project"], dict(_SETTINGS)
-    if not may(Actor.of(context["user"], "page"), project, Level.OWNER):
+    if not may(Actor.of(context["user"]), project, Level.OWNER):
         del labels["webhooks"]
     return _links(labels, _route(context), project.slug)
 

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from projects.api.base import ProjectView, View
 from projects.api.schema import operation
-from projects.audit.chain import Verdict
+from projects.audit.chain import Verification
 from projects.audit.trails import Owner, trail_of
 from projects.audit.verify import verify
 from runs.api.events import FILTER_PARAMETERS
@@ -23,7 +23,7 @@ _EXPORT: dict[str, Any] = {
 }
 
 
-class VerdictSerializer(serializers.Serializer[Verdict]):
+class VerdictSerializer(serializers.Serializer[Verification]):
     intact = serializers.BooleanField()
     message = serializers.CharField(source="__str__")
     events = serializers.IntegerField(help_text="How many are sound, from the first on.")

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from projects.access import Actor
 from projects.models import ActorType, Event, Project
-from projects.operations.files import move_head
+from projects.operations.revisions import move_head
 from projects.sql.prepared import prepared
 from projects.sql.statements import update
 from projects.text import clip, shorten

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from projects.workspace.disk import remove
+from projects.workspace.disk.entries import remove
 
 
 @contextmanager

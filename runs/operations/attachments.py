@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from projects.access import Actor
 from projects.errors import Refusal
 from projects.models import Project
-from projects.operations.files import move_head
+from projects.operations.revisions import move_head
 from projects.sources import INPUTS
 from projects.workspace.paths import check_size, clean_path
 from projects.workspace.store import FOLDER, LINK, Content, Store

@@ -11,7 +11,7 @@ from projects.access import Actor, Level, Reach, changing, require
 from projects.errors import Conflict, checked_text
 from projects.events import record
 from projects.models import Project
-from projects.operations.files import move_head
+from projects.operations.revisions import move_head
 from projects.operations.rows import missing
 from projects.sql.prepared import prepared
 from projects.sql.statements import update

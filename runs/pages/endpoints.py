@@ -35,17 +35,17 @@ class Endpoints(Page):
         return {"endpoints": rows, "missing": sorted(users.items())}
 
     def do_test(self) -> None:
-        endpoint, sentence = endpoints.check_endpoint(self.actor, self.row_id or 0)
+        endpoint, sentence = endpoints.check_endpoint(self.actor, self.row_id)
         messages.success(self.request, f"{endpoint.name}: {translated(sentence)}")
 
     def do_default(self) -> None:
-        endpoints.update_endpoint(self.actor, self.row_id or 0, {"is_default": True})
+        endpoints.update_endpoint(self.actor, self.row_id, {"is_default": True})
 
     def do_lighter(self) -> None:
-        endpoints.update_endpoint(self.actor, self.row_id or 0, {"is_lighter": True})
+        endpoints.update_endpoint(self.actor, self.row_id, {"is_lighter": True})
 
     def do_not_lighter(self) -> None:
-        endpoints.update_endpoint(self.actor, self.row_id or 0, {"is_lighter": False})
+        endpoints.update_endpoint(self.actor, self.row_id, {"is_lighter": False})
 
 
 class EndpointForm(Page):

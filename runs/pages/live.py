@@ -105,7 +105,7 @@ class Live(AsyncWebsocketConsumer):
         user = self.request.user = get_user(self.request)
         if not isinstance(user, User):
             raise Forbidden
-        return self.feed(Actor.of(user, "page"), self.request.GET, **self.arguments)
+        return self.feed(Actor.of(user), self.request.GET, **self.arguments)
 
     def _render(self, heard: list[Glimpse]) -> tuple[int, str]:
         feed = self._look()

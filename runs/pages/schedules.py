@@ -49,7 +49,7 @@ class Schedules(ProjectPage):
         add_schedule(self.actor, self.project, request=request, cron=cron, time_zone=zone)
 
     def do_delete(self) -> None:
-        delete_schedule(self.actor, self.project, self.row_id or 0)
+        delete_schedule(self.actor, self.project, self.row_id)
 
 
 def _in_words(schedule: Schedule) -> str:

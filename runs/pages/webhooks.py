@@ -60,7 +60,7 @@ class Deliveries(WebhookPage):
         messages.success(self.request, _("The webhook is saved."))
 
     def do_resend(self) -> None:
-        webhooks.resend(self.actor, self.project, self.webhook.pk, self.row_id or 0)
+        webhooks.resend(self.actor, self.project, self.webhook.pk, self.row_id)
         messages.success(self.request, _("It is being sent again."))
 
     def do_delete(self) -> str:

@@ -13,7 +13,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from projects.text import storable
-from projects.workspace.footprint import Meter, sizes
+from projects.workspace.disk.footprint import Meter, sizes
 from runs.sandbox import cell, layout, machine, prelude, python
 from runs.sandbox.supervise import supervise
 from runs.sandbox.values import Limits, Outcome, Provisions, SandboxError

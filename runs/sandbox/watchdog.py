@@ -9,7 +9,7 @@ from io import FileIO
 from itertools import chain
 from pathlib import Path
 
-from projects.workspace.footprint import BLOCK, Meter, entries, sizes
+from projects.workspace.disk.footprint import BLOCK, Meter, entries, sizes
 from runs.sandbox.cell import Cell
 from runs.sandbox.layout import TEMPORARY
 from runs.sandbox.values import MB, Limits

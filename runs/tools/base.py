@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from projects.errors import Refusal
 from projects.roles import Role
-from projects.workspace.checkout import Checkout
+from projects.workspace.disk.checkout import Checkout
 from projects.workspace.store import Store
 from runs.bridge import bridge
 from runs.models import Run

@@ -1,7 +1,7 @@
 from django.conf import settings
 
 from projects.text import clip
-from projects.workspace.checkout import Checkout
+from projects.workspace.disk.checkout import Checkout
 from runs.bridge import bridge
 from runs.protocol.results import Filled
 from runs.tools.base import Desk, Tool

@@ -5,8 +5,8 @@ import pytest
 from agency.terminal.export import export, usable_folder
 from projects.access import TERMINAL, locked
 from projects.errors import Refusal
-from projects.operations.files import move_head
 from projects.operations.projects import create_project
+from projects.operations.revisions import move_head
 from projects.workspace.store import LINK, RUNNABLE, Content, Store
 
 

@@ -133,7 +133,7 @@ def test_an_administrator_stays_and_the_set_up_link_stays_dead(db):
             with pytest.raises(Conflict):
                 update_user(TERMINAL, token_only.pk, **change)
         with pytest.raises(Forbidden):  # Their request began before they were unmade.
-            update_user(Actor.of(first, "page"), first.pk, administrator=True)
+            update_user(Actor.of(first), first.pk, administrator=True)
         transaction.set_rollback(True)
 
 

@@ -15,9 +15,10 @@ from projects.audit.verify import verify
 from projects.git import exports
 from projects.git.graph import Graph
 from projects.models import EMPTY_TREE, Check, FileChange, Project, User
-from projects.operations.files import put_file, restore_revision
+from projects.operations.files import put_file
 from projects.operations.imports import upload_files
 from projects.operations.projects import create_project
+from projects.operations.revisions import restore_revision
 from projects.workspace import objects
 from projects.workspace.file_history import changes_of, note_changes
 from projects.workspace.store import Content, Store

@@ -13,7 +13,7 @@ from django.test.utils import CaptureQueriesContext
 
 from projects.access import Actor
 from projects.models import Project, User
-from projects.pages.file_views import file_view
+from projects.pages.common.file_view import file_view
 from projects.previews.grants import LIFETIME, preview_root
 from projects.workspace.editing import editable_text, written_like
 from runs.models import Run
@@ -104,9 +104,9 @@ def test_a_previews_address_grants_one_tree_for_a_while(site, api):
     assert (httpx2.get(url + "later.txt").status_code, httpx2.post(url).status_code) == (404, 405)
 
     row, user = Project.objects.get(slug=project.slug), User.objects.get(username=api.username)
-    own = site.url + preview_root(Actor.of(user, "page"), row, row.tree)
+    own = site.url + preview_root(Actor.of(user), row, row.tree)
     with patch("time.time", return_value=time.time() - LIFETIME.total_seconds() - 5):
-        expired = site.url + preview_root(Actor.of(user, "page"), row, row.tree)
+        expired = site.url + preview_root(Actor.of(user), row, row.tree)
     for refused in (expired, url.replace(old_tree, row.tree), f"{site.url}/preview/%00/"):
         assert httpx2.get(refused).status_code == 403
     user.tokens.all().delete()

@@ -10,7 +10,7 @@ from agency import startup
 from agency.terminal.command import AgencyCommand
 from agency.terminal.screen import out
 from projects.access import TERMINAL, visible_projects
-from projects.audit.chain import Verdict, checked_hash, verify_export
+from projects.audit.chain import Verification, checked_hash, verify_export
 from projects.audit.trails import FILTERS, Owner, events_of, trail_of
 from projects.audit.verify import verify
 from projects.errors import Refusal
@@ -75,7 +75,7 @@ def _verify_all(noted: str) -> bool:
     return intact and held
 
 
-def _report(name: str, verdict: Verdict) -> bool:
+def _report(name: str, verdict: Verification) -> bool:
     out.say(f"{name}: {verdict}", "good" if verdict.intact else "bad")
     if verdict.intact and verdict.hash:
         out.say(f"  Hash: {verdict.hash}")

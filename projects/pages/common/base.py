@@ -40,7 +40,7 @@ class Page(View):
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if isinstance(request.user, User):
-            self.actor = Actor.of(request.user, "page")
+            self.actor = Actor.of(request.user)
         elif not self.public:
             if self.partial:
                 return HttpResponseClientRefresh()
@@ -91,9 +91,9 @@ class Page(View):
         return self.typed.get(name, "")
 
     @property
-    def row_id(self) -> int | None:
-        """The row that the posted form is about."""
-        return number(self.typed, "id")
+    def row_id(self) -> int:
+        """The row that the posted form is about. If it names none, an id that no row has."""
+        return number(self.typed, "id") or 0
 
 
 class ProjectPage(Page):

@@ -15,7 +15,7 @@ from projects.models import EMPTY_TREE
 from projects.operations.files import delete_file, put_file
 from projects.operations.projects import create_project
 from projects.pages.common.changes import shown_changes
-from projects.workspace.checkout import Checkout
+from projects.workspace.disk.checkout import Checkout
 from projects.workspace.merge import merge
 from projects.workspace.paths import parents
 from projects.workspace.store import PLAIN, RUNNABLE, Content, Store
@@ -150,7 +150,7 @@ def test_a_large_change_is_read_only_as_far_as_it_is_shown(store, monkeypatch):
     loaded, load = {}, store.load
     monkeypatch.setattr(store, "load", lambda shas: loaded.update(found := load(shas)) or found)
     changes = shown_changes(store, EMPTY_TREE, tree)
-    page = render_to_string("projects/changes.html", {"changes": changes})
+    page = render_to_string("projects/history/changes.html", {"changes": changes})
     assert len(loaded) == 100
     assert "line 99" in page and "line 100" not in page and page.count("Open a file below") == 1
     assert "?path=0100" in page and "200 more files changed" in page

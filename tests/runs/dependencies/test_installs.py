@@ -12,7 +12,7 @@ from projects.access import TERMINAL
 from projects.models import EMPTY_TREE
 from projects.operations.environment import Environment
 from projects.operations.projects import create_project
-from projects.workspace.checkout import Checkout
+from projects.workspace.disk.checkout import Checkout
 from projects.workspace.store import Content, Store
 from runs.bridge import bridge
 from runs.sandbox import Limits, Sandbox, SandboxError
@@ -164,8 +164,8 @@ def test_the_disk_limit_is_on_what_commands_add(bench, tmp_path, monkeypatch):
     assert stopped("for n in 1 2; do head -c 1500K /dev/zero >data/$n; done; sleep 20") == "disk"
     checkout.reset_to(tree, {})
     assert not stopped("true")
-    monkeypatch.setattr("projects.workspace.checkout.MAX_PROJECT_BYTES", 0)
-    monkeypatch.setattr("projects.workspace.checkout.MAX_FILES", 1)
+    monkeypatch.setattr("projects.workspace.disk.checkout.MAX_PROJECT_BYTES", 0)
+    monkeypatch.setattr("projects.workspace.disk.checkout.MAX_FILES", 1)
     assert stopped("true") == "disk"
 
 

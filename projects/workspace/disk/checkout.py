@@ -11,12 +11,12 @@ from pathlib import Path
 
 from projects.errors import Refusal
 from projects.models import EMPTY_TREE
-from projects.workspace import disk
-from projects.workspace.footprint import BLOCK, Meter
-from projects.workspace.ignore import Ignored
+from projects.workspace.disk import entries
+from projects.workspace.disk.footprint import BLOCK, Meter
+from projects.workspace.disk.ignore import Ignored
+from projects.workspace.disk.survey import Stamp, Survey, room_for, stamp, survey
 from projects.workspace.paths import MAX_FILES, MAX_PROJECT_BYTES, parents
 from projects.workspace.store import FOLDER, LINK, PLAIN, Content, File, Store
-from projects.workspace.survey import Stamp, Survey, room_for, stamp, survey
 
 
 class Checkout:
@@ -32,14 +32,14 @@ class Checkout:
 
     def move_to(self, tree: str) -> None:
         """Write what differs in this tree. Ignored files, such as a build's, stay."""
-        disk.make_folder(self.folder)
+        entries.make_folder(self.folder)
         self._write({path: new for path, (_, new) in self.store.changes(self.tree, tree).items()})
         self.tree = tree
 
     def reset_to(self, tree: str, overlay: Mapping[str, bytes]) -> None:
         """Hold exactly this tree, as a fresh checkout would, with `overlay` over its files."""
         if not self._surveyed:
-            disk.make_folder(self.folder)
+            entries.make_folder(self.folder)
         files = {path: self._find(tree, path) for path in self._clear_up()}
         files |= {path: new for path, (_, new) in self.store.changes(self.tree, tree).items()}
         self._write({path: file for path, file in files.items() if path not in overlay})
@@ -78,7 +78,7 @@ class Checkout:
         notes = []
         for path, status in found.items():
             try:
-                edits[path] = disk.read(self.folder, path, status)
+                edits[path] = entries.read(self.folder, path, status)
             except Refusal as refusal:
                 notes.append(f"Not kept: {refusal}")
         self.tree = self.store.apply(self.tree, edits)
@@ -119,7 +119,7 @@ class Checkout:
             )
 
         def enter(path: str) -> bool:
-            return len(path) < disk.LONGEST and not hidden(path + "/")
+            return len(path) < entries.LONGEST and not hidden(path + "/")
 
         def counts(path: str) -> bool:
             folder = path[: path.rfind("/") + 1]
@@ -127,7 +127,9 @@ class Checkout:
 
         for top, look in odd.items():
             opens = stat.S_ISDIR(look.st_mode) and enter(top)
-            for path, status in disk.walk(str(self.folder), enter, top) if opens else [(top, look)]:
+            for path, status in (
+                entries.walk(str(self.folder), enter, top) if opens else [(top, look)]
+            ):
                 if not stat.S_ISDIR(status.st_mode) and counts(path):
                     yield path, status
 
@@ -135,9 +137,9 @@ class Checkout:
         """Take away what commands left. Returns the files that must be written again."""
         surveyed = self._survey()
         for folder in ("", *surveyed.entered):
-            disk.renew_folder(f"{self.folder}/{folder}")
+            entries.renew_folder(f"{self.folder}/{folder}")
         for path in surveyed.odd:
-            disk.remove(f"{self.folder}/{path}")
+            entries.remove(f"{self.folder}/{path}")
         captured, self._captured = self._captured, set()
         return surveyed.spoilt | captured
 
@@ -147,7 +149,7 @@ class Checkout:
 
     def _read_plain(self, path: str) -> bytes:
         try:
-            content = disk.read(self.folder, path, (self.folder / path).lstat())
+            content = entries.read(self.folder, path, (self.folder / path).lstat())
         except (FileNotFoundError, Refusal):
             return b""
         return b"" if content.mode == LINK else content.data
@@ -169,11 +171,11 @@ class Checkout:
             if (folder := path[: path.rfind("/") + 1]) not in made:
                 made.add(folder)
                 self._make_room(folder)
-            self._stamps[path] = stamp(disk.write(f"{self.folder}/{path}", content))
+            self._stamps[path] = stamp(entries.write(f"{self.folder}/{path}", content))
 
     def _delete(self, path: str) -> None:
         self._make_room(path)
-        disk.remove(self.folder / path)
+        entries.remove(self.folder / path)
         self._stamps.pop(path, None)
         self._captured.discard(path)
         for parent in reversed(parents(path)):
@@ -185,4 +187,4 @@ class Checkout:
     def _make_room(self, path: str) -> None:
         """Leave real folders above this path."""
         for parent in parents(path):
-            disk.make_folder(self.folder / parent)
+            entries.make_folder(self.folder / parent)

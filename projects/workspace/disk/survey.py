@@ -5,7 +5,7 @@ import stat
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from projects.workspace import disk, footprint
+from projects.workspace.disk import entries, footprint
 
 Stamp = tuple[int, int, int, int, int]  # Inode, mode, size and two times.
 
@@ -47,7 +47,7 @@ def survey(root: str, stamps: Mapping[str, Stamp | None], folders: Collection[st
             found.entered.append(path)
         return path in folders
 
-    for path, status in disk.walk(root, enter):
+    for path, status in entries.walk(root, enter):
         if unseen.get(path) == stamp(status):
             del unseen[path]
             found.intact_bytes += footprint.footprint(status)

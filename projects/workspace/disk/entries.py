@@ -1,4 +1,4 @@
-"""Files in a folder where a command may have left anything. No link is ever followed."""
+"""Reading, writing and removing where a command may have left anything. No link is ever followed."""
 
 import os
 import shutil
