@@ -1,3 +1,5 @@
+"""Who is calling the API."""
+
 from collections.abc import Mapping
 from typing import Any
 

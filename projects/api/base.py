@@ -59,7 +59,11 @@ class View(GenericAPIView[Any]):
         return Actor.of_token(token, "api")
 
     def body(self, shape: type[Input] = Input, *, partial: bool = False) -> dict[str, Any]:
-        serializer = shape(data=read_json(self.request), partial=partial)
+        """JSON whatever its Content-Type says, so that a plain `curl -d` works.
+
+        DRF's `request.data` would take a chunked body for an empty one.
+        """
+        serializer = shape(data=parse_object(self.request.read()), partial=partial)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 
@@ -86,11 +90,3 @@ class ProjectView(View):
 class AdministratorView(View):
     def admit(self, **route: Any) -> None:
         require_administrator(self.actor)
-
-
-def read_json(request: Request) -> dict[str, Any]:
-    """Whatever its Content-Type says, so that a plain `curl -d` works.
-
-    DRF's `request.data` would take a chunked body for an empty one.
-    """
-    return parse_object(request.read())

@@ -1,3 +1,5 @@
+"""A budget as JSON."""
+
 from decimal import Decimal
 from typing import Any
 

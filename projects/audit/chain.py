@@ -49,8 +49,8 @@ class Chain:
         if found != number:
             raise Broken(number, f"Event {number} is missing.")
         if link(self.verification.hash, number, str(time), digest(body)) != given:
-            doubt = f", or event {number - 1} was rewritten along with its hash" * (number > 1)
-            raise Broken(number, f"Event {number} was altered{doubt}.")
+            doubt = f", or event {number - 1} was rewritten along with its hash"
+            raise Broken(number, f"Event {number} was altered{doubt if number > 1 else ''}.")
 
     def accept(self, event: dict[str, Any]) -> None:
         self.verification.events += 1
@@ -105,7 +105,7 @@ def _events(file: IO[bytes]) -> Iterator[dict[str, Any]]:
         except (ValueError, RecursionError):
             event = None
         if not isinstance(event, dict) or not isinstance(event.get(LENGTH), int):
-            hint = " Only an export in JSON Lines can be verified." * (number == 1)
+            hint = " Only an export in JSON Lines can be verified." if number == 1 else ""
             raise Broken(number, f"Event {number} cannot be read.{hint}")
         yield event
 

@@ -1,12 +1,14 @@
 """Checking that stored git objects are still what their ids say."""
 
-import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from dulwich.objects import S_IFGITLINK, Commit, Tree, object_class, parse_tree
+from dulwich.objects import parse_tree
 
+from projects.git.graph import links_of
 from projects.models import EMPTY_TREE, Project
 from projects.workspace import objects
+from projects.workspace.objects import COMMIT, NAMES, TREE, Raw
+from projects.workspace.store import SUBMODULE
 
 _REMEMBERED = 200_000
 
@@ -29,15 +31,16 @@ class Objects:
             below: set[str] = set()
             parents: set[str] = set()
             for sha, kind, data in objects.read(self.project.pk, level):
-                if _id_of(kind, data) != sha:
+                if kind not in NAMES or Raw.of(kind, data).sha != sha:
                     return f"git object {sha} was altered"
                 self._sound.add(sha)
-                if kind == Tree.type_num:
+                if kind == TREE:
                     entries = parse_tree(data, 20)
-                    below |= {child.decode() for _, mode, child in entries if mode != S_IFGITLINK}
-                elif kind == Commit.type_num:
-                    below.update(_header(data, b"tree "))
-                    parents.update(_header(data, b"parent "))
+                    below |= {child.decode() for _, mode, child in entries if mode != SUBMODULE}
+                elif kind == COMMIT:
+                    links = links_of(data)
+                    below.add(links.tree)
+                    parents.update(links.parents)
             if missing := level - self._sound:
                 return f"git object {min(missing)} is missing"
             level = below | self._unlisted(parents - self._sound)
@@ -47,15 +50,3 @@ class Objects:
         """A commit that is a revision is checked with its own event."""
         listed = self.project.revisions.filter(commit__in=commits)
         return commits.difference(listed.values_list("commit", flat=True))
-
-
-def _id_of(kind: int, data: bytes) -> str:
-    known = object_class(kind)
-    hashed = hashlib.sha1(b"%s %d\0" % (known.type_name if known else b"", len(data)))
-    hashed.update(data)
-    return hashed.hexdigest()
-
-
-def _header(commit: bytes, name: bytes) -> Iterator[str]:
-    lines = commit.partition(b"\n\n")[0].split(b"\n")
-    return (line.removeprefix(name).decode() for line in lines if line.startswith(name))

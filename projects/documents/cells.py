@@ -28,7 +28,7 @@ def shown(value: object, code: str) -> str:
             return value.isoformat("seconds" if value.second else "minutes")
         case timedelta():
             minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-            sign = "-" * (value < timedelta())
+            sign = "-" if value < timedelta() else ""
             return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         case date():
             return value.isoformat()
@@ -44,25 +44,27 @@ def _number(value: float, code: str) -> str:
         else:
             sections[-1].append(token)
     own_sign = value < 0 and len(sections) > 1
-    tokens = sections[own_sign]
+    tokens = sections[1 if own_sign else 0]
     places = [index for index, token in enumerate(tokens) if token in _DIGITS]
     # Fractions, exponents, conditions and scaling by thousands: the exact value is clearer.
     if not places or {"/", "E", "e"} & set(tokens) or re.search(r"\[[<>=]|[0#],(?![0#?])", code):
         return plain
     start, end = places[0], places[-1] + 1
-    start -= tokens[start - 1 : start] == ["."]
+    if tokens[start - 1 : start] == ["."]:
+        start -= 1
     before, after = ("".join(map(_literal, part)) for part in (tokens[:start], tokens[end:]))
     digits = _digits(abs(Decimal(plain)) * 100 ** tokens.count("%"), tokens[start:end])
     # Some formats tell a negative number by its colour alone.
     signed = own_sign and re.search(r"[-(−]", before + after)
-    return "-" * (value < 0 and not signed) + f"{before}{digits}{after}".strip()
+    text = f"{before}{digits}{after}".strip()
+    return f"-{text}" if value < 0 and not signed else text
 
 
 def _digits(value: Decimal, tokens: list[str]) -> str:
     point = tokens.index(".") if "." in tokens else len(tokens)
     whole, fraction = tokens[:point], [token for token in tokens[point:] if token in _DIGITS]
     rounded = _ROUNDING.quantize(value, Decimal(1).scaleb(-len(fraction)))
-    left, _, right = f"{rounded:{',' * (',' in whole)}f}".partition(".")
+    left, _, right = format(rounded, ",f" if "," in whole else "f").partition(".")
     left = left.zfill(whole.count("0"))
     right = right.rstrip("0").ljust(fraction.count("0"), "0")
     if "," not in whole:

@@ -24,7 +24,7 @@ def read(data: bytes) -> Document:
     for sheet, twin in zip(values.worksheets, formulas.worksheets, strict=True):
         rows, troubles, cells = _sheet(sheet, twin, max(room, limits.CELLS // 100))
         room -= cells
-        hidden = " (hidden)" * (sheet.sheet_state != "visible")
+        hidden = "" if sheet.sheet_state == "visible" else " (hidden)"
         blocks.append(f"## Sheet: {sheet.title}{hidden}\n{rows or '(empty)'}")
         notes += troubles
         found = found or bool(rows)

@@ -37,13 +37,17 @@ def read(data: bytes) -> Document:
             parts.append(f"[Page {number}]\n{text}" if len(pdf) > 1 else text)
         if trouble:
             troubled.setdefault(trouble, []).append(str(number))
-    notes = [
-        f"Page{'s' * (len(pages) > 1)} {listing(pages)} {_TROUBLES[trouble][len(pages) > 1]}."
-        for trouble, pages in troubled.items()
-    ]
+    notes = [_note(trouble, pages) for trouble, pages in troubled.items()]
     if number < len(pdf):
         notes.append(f"Only the first {number:,} of {len(pdf):,} pages were read.")
     return document("\n\n".join(parts), *notes)
+
+
+def _note(trouble: str, pages: list[str]) -> str:
+    of_one, of_several = _TROUBLES[trouble]
+    if len(pages) == 1:
+        return f"Page {pages[0]} {of_one}."
+    return f"Pages {listing(pages)} {of_several}."
 
 
 def _page(pdf: pdfium.PdfDocument, index: int) -> tuple[str, str]:

@@ -4,6 +4,7 @@ import re
 from copy import copy
 from io import BytesIO
 from typing import Any
+from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 import mammoth  # type: ignore[import-untyped]
@@ -85,13 +86,16 @@ def _named(parts: ZipFile, kind: str) -> list[str]:
     return [name for name in parts.namelist() if re.fullmatch(rf"word/{kind}\d*\.xml", name)]
 
 
+def _text_of(node: Element) -> str:
+    if node.tag == f"{_W}t":
+        return node.text or ""
+    return " " if node.tag in (f"{_W}tab", f"{_W}br") else ""
+
+
 def _margins(parts: ZipFile, kind: str) -> list[str]:
     """Page headers or footers, where letters keep their sender and bank details."""
     lines = (
-        "".join(
-            node.text or "" if node.tag == f"{_W}t" else " " * (node.tag in (f"{_W}tab", f"{_W}br"))
-            for node in paragraph.iter()
-        ).strip()
+        "".join(map(_text_of, paragraph.iter())).strip()
         for name in _named(parts, kind)
         for paragraph in fromstring(parts.read(name)).iter(f"{_W}p")
     )

@@ -28,7 +28,7 @@ _DAMAGE = (
 )
 
 
-class Member(NamedTuple):
+class Item(NamedTuple):
     name: str
     mode: int  # 0 for a folder.
     size: int
@@ -41,27 +41,27 @@ def unpack(file: IO[bytes]) -> Iterator[tuple[str, Content]]:
     start = file.read(6)
     file.seek(0)
     try:
-        kept = _kept(_zip_members(file) if start.startswith(b"PK") else _tar_members(file, start))
+        kept = _kept(_zip_items(file) if start.startswith(b"PK") else _tar_items(file, start))
         tops = {path.partition("/")[:2] for path in kept}
         top = "".join(tops.pop()) if len(tops) == 1 else ""
-        for path, member in sorted(kept.items(), key=lambda item: item[1].place):
+        for path, item in sorted(kept.items(), key=lambda pair: pair[1].place):
             inner = path.removeprefix(top) if top.endswith("/") else path
-            yield inner, Content(member.read(), member.mode)
+            yield inner, Content(item.read(), item.mode)
     except _DAMAGE:
         raise Refusal("This is not a whole zip, tar, tar.gz, tar.bz2 or tar.xz archive.") from None
 
 
-def _kept(members: Iterator[Member]) -> dict[str, Member]:
-    kept, total = dict[str, Member](), 0
-    for count, member in enumerate(members):
-        total += member.size
+def _kept(items: Iterator[Item]) -> dict[str, Item]:
+    kept, total = dict[str, Item](), 0
+    for count, item in enumerate(items):
+        total += item.size
         # Folders and what is left out cost time too, so they count, though for less.
         check_totals(max(len(kept), count // 4), total)
-        if member.mode and _LEFT_OUT.isdisjoint(member.name.replace("\\", "/").split("/")):
+        if item.mode and _LEFT_OUT.isdisjoint(item.name.replace("\\", "/").split("/")):
             # The extra slash: to `clean_path`, /workspace/x is a role's way to write x.
-            path = clean_path(member.name.replace("/workspace/", "//workspace/", 1))
-            check_size(path, member.size)
-            kept[path] = member
+            path = clean_path(item.name.replace("/workspace/", "//workspace/", 1))
+            check_size(path, item.size)
+            kept[path] = item
     if not kept:
         raise Refusal("The archive holds no files.")
     return kept
@@ -71,12 +71,12 @@ def _mode(bits: int) -> int:
     return RUNNABLE if bits & stat.S_IXUSR else PLAIN
 
 
-def _zip_members(file: IO[bytes]) -> Iterator[Member]:
+def _zip_items(file: IO[bytes]) -> Iterator[Item]:
     archive = zipfile.ZipFile(file)
 
     def read(info: zipfile.ZipInfo) -> bytes:
-        with archive.open(info) as member:  # With a size, so that it inflates no more than that.
-            return member.read(info.file_size + 1)
+        with archive.open(info) as opened:  # With a size, so that it inflates no more than that.
+            return opened.read(info.file_size + 1)
 
     for info in archive.infolist():
         if info.flag_bits & 1:
@@ -88,7 +88,7 @@ def _zip_members(file: IO[bytes]) -> Iterator[Member]:
         if not info.flag_bits & 0x800 and name == info.orig_filename:
             name = name.encode("cp437").decode(errors="surrogateescape")
         mode = 0 if name.endswith(("/", "\\")) else LINK if stat.S_ISLNK(bits) else _mode(bits)
-        yield Member(name, mode, info.file_size, info.header_offset, partial(read, info))
+        yield Item(name, mode, info.file_size, info.header_offset, partial(read, info))
 
 
 class _Bounded:
@@ -105,7 +105,7 @@ class _Bounded:
         return self._file.read(size)
 
 
-def _tar_members(file: IO[bytes], start: bytes) -> Iterator[Member]:
+def _tar_items(file: IO[bytes], start: bytes) -> Iterator[Item]:
     opened = next((op(file) for magic, op in _OPENERS.items() if start.startswith(magic)), file)
     archive = tarfile.TarFile(fileobj=cast(IO[bytes], _Bounded(opened)), encoding="utf-8")
     seen: dict[str, tarfile.TarInfo] = {}
@@ -114,13 +114,13 @@ def _tar_members(file: IO[bytes], start: bytes) -> Iterator[Member]:
     def read(info: tarfile.TarInfo) -> bytes:
         if info.issym():
             return info.linkname.encode(errors="surrogateescape")
-        if (member := archive.extractfile(info)) is None:
+        if (content := archive.extractfile(info)) is None:
             raise tarfile.ReadError
-        return member.read()
+        return content.read()
 
     for info in archive:
         if not (info.isreg() or info.isdir() or info.issym() or info.islnk()):
             raise Refusal(f"{info.name!r} is not an ordinary file.")
         seen[info.name] = source = seen[info.linkname] if info.islnk() else info
         mode = 0 if info.isdir() else LINK if source.issym() else _mode(info.mode)
-        yield Member(info.name, mode, source.size, source.offset, partial(read, source))
+        yield Item(info.name, mode, source.size, source.offset, partial(read, source))

@@ -2,8 +2,6 @@
 
 import gzip
 import zlib
-from base64 import b64decode
-from contextlib import suppress
 from typing import IO, cast
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
@@ -13,19 +11,19 @@ from django.views.decorators.csrf import csrf_exempt
 from projects.access import Actor, Level, get_project, require
 from projects.errors import Refusal
 from projects.git.serving import FETCH, PUSH, advertise, answer_fetch, answer_push
+from projects.http.credentials import sent_token
 from projects.http.responses import streamed
-from projects.operations.tokens import find_token
 
 
 @csrf_exempt
 @never_cache
 def remote(request: HttpRequest, slug: str, action: str = "") -> HttpResponseBase:
-    if (actor := _actor(request)) is None:
+    if (token := sent_token(request.headers)) is None:
         response = _text("Give an API token as the password, with any user name.", 401)
         response["WWW-Authenticate"] = 'Basic realm="agency"'
         return response
     try:
-        return _answer(request, actor, slug, action)
+        return _answer(request, Actor.of_token(token, "git"), slug, action)
     except Refusal as refusal:
         return _text(str(refusal), refusal.status)
     except (gzip.BadGzipFile, EOFError, zlib.error):
@@ -49,15 +47,6 @@ def _answer(request: HttpRequest, actor: Actor, slug: str, action: str) -> HttpR
     if service == PUSH:
         return HttpResponse(answer_push(actor, project, body), kind)
     return StreamingHttpResponse(streamed(answer_fetch(project, body)), kind)
-
-
-def _actor(request: HttpRequest) -> Actor | None:
-    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() == "basic":
-        with suppress(ValueError):
-            secret = b64decode(secret).decode().partition(":")[2]
-    token = find_token(secret) if secret else None
-    return Actor.of_token(token, "git") if token else None
 
 
 def _text(message: str, status: int) -> HttpResponse:

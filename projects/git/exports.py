@@ -51,7 +51,7 @@ def zipped(store: Store, tree: str, folder: str, when: datetime) -> Iterator[byt
         for blob in objects.read(store.project_id, places):
             for path, mode in places[blob.sha]:
                 info = zipfile.ZipInfo(f"{folder}/{path}", stamp)
-                info.external_attr = (mode | 0o777 * (mode == LINK)) << 16
+                info.external_attr = (LINK | 0o777 if mode == LINK else mode) << 16
                 archive.writestr(info, blob.data, zipfile.ZIP_DEFLATED, 1)
                 if len(sink.getbuffer()) > 256 << 10:
                     yield sink.drain()

@@ -45,7 +45,8 @@ class Graph:
         while pending:
             if (sha := pending.pop()) not in found:
                 found.add(sha)
-                pending += [] if sha in ends else self.commits[sha].parents
+                if sha not in ends:
+                    pending += self.commits[sha].parents
         return found
 
     def at_depth(self, tips: Iterable[str], depth: int) -> set[str]:

@@ -71,7 +71,7 @@ def _references(item: Raw) -> list[tuple[str, int]]:
         raise Refusal(f"The tree {item.sha} is damaged.") from None
     for name, mode, _ in entries:
         _check_entry(name, mode)
-    order = [name + b"/" * (mode == FOLDER) for name, mode, _ in entries]
+    order = [name + b"/" if mode == FOLDER else name for name, mode, _ in entries]
     if order != sorted(order) or len({name for name, _, _ in entries}) < len(entries):
         raise Refusal(f"The tree {item.sha} is out of order, or has a name twice.")
     return [(sha.decode(), _KINDS[mode]) for _, mode, sha in entries if mode != SUBMODULE]

@@ -52,22 +52,29 @@ def answer_fetch(project: Project, body: IO[bytes]) -> Iterator[bytes]:
         return iter([line("ERR Only the history of main can be fetched. Try again.")])
     common = [sha for sha in haves if sha in served]
     held = graph.reach([*common, *ends], ends)
-    reply = []
-    if depth := next(iter(given("deepen")), ""):
-        if not re.fullmatch("[0-9]{1,10}", depth):
-            raise Refusal("The depth must be a number.")
-        cut = graph.at_depth(wants, int(depth))
-        opened = (graph.reach(wants, cut) & ends) - cut
-        reply += [line(f"shallow {sha}") for sha in cut - ends]
-        reply += [*(line(f"unshallow {sha}") for sha in opened), FLUSH]
-        ends = cut
+    reply: list[bytes] = []
+    if depths := given("deepen"):
+        reply, ends = _deepen(graph, wants, ends, depths[0])
     reply += [line(f"ACK {sha} common") for sha in common]
     if ["done"] not in asked:
-        return iter(reply + [line("NAK")] * bool(haves))
+        return iter([*reply, line("NAK")] if haves else reply)
     reply.append(line(f"ACK {common[-1]}" if common else "NAK"))
     data = pack(project.pk, graph.to_send(graph.reach(wants, ends) - held, held))
-    banded = any("side-band-64k" in words for words in asked)
-    return chain([b"".join(reply)], chain(on_band(DATA, data), [FLUSH]) if banded else data)
+    if any("side-band-64k" in words for words in asked):
+        data = chain(on_band(DATA, data), [FLUSH])
+    return chain([b"".join(reply)], data)
+
+
+def _deepen(
+    graph: Graph, wants: list[str], ends: set[str], depth: str
+) -> tuple[list[bytes], set[str]]:
+    """The lines that tell a shallow clone where its history now ends, and those commits."""
+    if not re.fullmatch("[0-9]{1,10}", depth):
+        raise Refusal("The depth must be a number.")
+    cut = graph.at_depth(wants, int(depth))
+    opened = (graph.reach(wants, cut) & ends) - cut
+    shallow = [line(f"shallow {sha}") for sha in cut - ends]
+    return [*shallow, *(line(f"unshallow {sha}") for sha in opened), FLUSH], cut
 
 
 def answer_push(actor: Actor, project: Project, body: IO[bytes]) -> bytes:
@@ -87,7 +94,8 @@ def answer_push(actor: Actor, project: Project, body: IO[bytes]) -> bytes:
         except Refusal as refusal:
             cause, _, cure = str(refusal).partition("\n")
             report.append(line(f"ng {ref} {shorten(cause, 2000)}"))
-            advice += [f"{cause}\n{cure}\n".encode(errors="replace")] if cure else []
+            if cure:
+                advice.append(f"{cause}\n{cure}\n".encode(errors="replace"))
     status = b"".join(report) + FLUSH
     if "side-band-64k" not in abilities:
         return status

@@ -2,7 +2,6 @@
 
 import json
 import re
-from base64 import b64decode
 from collections.abc import Awaitable, Callable, Mapping
 from io import BytesIO
 from typing import Any
@@ -16,7 +15,7 @@ from django.db import close_old_connections
 
 from projects.api.errors import error_body
 from projects.errors import TooLarge
-from projects.operations.tokens import find_token
+from projects.http.credentials import sent_token
 from projects.workspace.paths import MAX_FILE_BYTES, MAX_PROJECT_BYTES
 
 MAX_STRANGER_BYTES = 1024 * 1024
@@ -76,10 +75,7 @@ def _is_known(scope: dict[str, Any]) -> bool:
     """Whether it has a valid token or session. What its sender may do is the view's to decide."""
     try:
         request = ASGIRequest(scope, BytesIO())
-        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() == "basic":  # From git, whose password is a token.
-            secret = b64decode(secret).decode().partition(":")[2]
-        if secret and find_token(secret.strip()):
+        if sent_token(request.headers):
             return True
         request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
         return get_user(request).is_authenticated

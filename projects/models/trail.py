@@ -50,7 +50,8 @@ class TrailEvent(models.Model):
     @property
     def who(self) -> str:
         """Only a user's name is shown with an @ before it, so none can pass for a role."""
-        return "@" * (self.actor_type in (ActorType.PERSON, ActorType.TOKEN)) + self.actor
+        is_user = self.actor_type in (ActorType.PERSON, ActorType.TOKEN)
+        return f"@{self.actor}" if is_user else self.actor
 
     def exported(self) -> dict[str, Any]:
         """All that its hash is made from, and the hash."""

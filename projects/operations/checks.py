@@ -1,3 +1,5 @@
+"""Standing checks that a person writes."""
+
 from projects.access import Actor, changing
 from projects.errors import Conflict, Refusal, checked_text
 from projects.events import record

@@ -1,3 +1,5 @@
+"""Starting a project from another's files."""
+
 from projects.access import Actor, Level, changing, require
 from projects.git.graph import contents
 from projects.models import Project

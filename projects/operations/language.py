@@ -1,3 +1,5 @@
+"""The language of a person's pages."""
+
 from django.conf import settings
 from django.db import transaction
 

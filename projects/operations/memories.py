@@ -1,3 +1,5 @@
+"""Correcting what a role remembers."""
+
 from projects.access import Actor, changing
 from projects.errors import checked_text
 from projects.events import record

@@ -62,8 +62,9 @@ def guessing(limits: Mapping[str, int]) -> Iterator[None]:
         since = timezone.now() - WINDOW
         Attempt.objects.filter(created_at__lte=since).delete()
         for key, most in keys.items():
-            for oldest in Attempt.objects.filter(key=key).order_by("-id")[most - 1 : most]:
-                minutes = ceil((oldest.created_at - since).total_seconds() / 60)
+            latest = list(Attempt.objects.filter(key=key).order_by("-id")[:most])
+            if len(latest) == most:
+                minutes = ceil((latest[-1].created_at - since).total_seconds() / 60)
                 raise Throttled(
                     f"Too many wrong passwords. Try again in {minutes} min.", 60 * minutes
                 )

@@ -1,3 +1,5 @@
+"""Making and finding a project, and changing its settings."""
+
 from django.utils.crypto import get_random_string
 from django.utils.text import slugify
 

@@ -1,3 +1,5 @@
+"""Finding a row by its id, or refusing."""
+
 from typing import TypeVar
 
 from django.db.models import Model, QuerySet

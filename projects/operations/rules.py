@@ -1,3 +1,5 @@
+"""A project's rules, whether a person writes them or a run learns them."""
+
 from collections.abc import Iterable
 from uuid import UUID
 

@@ -1,4 +1,4 @@
-"""A person's own API tokens. `projects.access` enforces their limits."""
+"""API tokens: a person's own, and finding the one that a request has."""
 
 import secrets
 from datetime import timedelta

@@ -68,8 +68,9 @@ def _described(project: Project, url: str, branch: str, token: str) -> Upstream:
         raise Refusal(f"{branch!r} is not the name of a branch.")
     if not re.fullmatch(r"[!-~]{0,1000}", token := token.strip()):
         raise Refusal("The token must be plain ASCII without spaces, 1,000 characters at most.")
-    old = Upstream.objects.filter(project=project).first()
-    sealed = seal(token) if token else old.sealed_token if old and old.url == url else ""
+    sealed = seal(token) if token else ""
+    if not token and (old := Upstream.objects.filter(project=project, url=url).first()):
+        sealed = old.sealed_token
     allowed = Site.objects.get().allowed_hosts
     listed = is_listed(parsed.raw_host.decode(), parsed.port or 80, allowed)
     if sealed and parsed.scheme == "http" and not listed:

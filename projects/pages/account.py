@@ -24,14 +24,14 @@ class Account(Page):
         messages.success(self.request, _("Your password is changed."))
 
     def do_token(self) -> HttpResponse:
-        made = tokens.create_token(
+        _token, secret = tokens.create_token(
             self.actor,
             self.field("name"),
             project=self.field("project"),
             read_only="read_only" in self.typed,
             days=number(self.typed, "days"),
         )
-        return self.show({"secret": made[1]})
+        return self.show({"secret": secret})
 
     def do_revoke(self) -> None:
         tokens.revoke_token(self.actor, self.row_id)

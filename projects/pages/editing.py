@@ -19,7 +19,8 @@ from projects.workspace.store import FOLDER, LINK, Store
 
 
 class NewFile(ProjectPage):
-    tab, template = "files", "projects/files/edit_file.html"
+    template = "projects/files/edit_file.html"
+    tab = "files"
 
     def context(self) -> Context:
         values = self.typed or {"path": self.request.GET.get("folder", "")}
@@ -65,12 +66,10 @@ class EditFile(NewFile):
     def do_save(self) -> str:
         seen = tree_at(self.project, self.field("seen"))
         data = written_like(self.store.read(seen, self.path) or b"", self.field("text"))
-        changed = (
-            put_file(self.actor, self.project, self.path, data, seen=seen).head != self.project.head
-        )
-        messages.success(
-            self.request, _("The file is saved.") if changed else _("Nothing changed.")
-        )
+        if put_file(self.actor, self.project, self.path, data, seen=seen).head == self.project.head:
+            messages.success(self.request, _("Nothing changed."))
+        else:
+            messages.success(self.request, _("The file is saved."))
         return self.address(self.path)
 
     def do_delete(self) -> str:

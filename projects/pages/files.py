@@ -2,6 +2,7 @@
 
 import posixpath
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import quote, urlencode
 
 from django.core.paginator import Paginator
@@ -85,7 +86,6 @@ class Files(ProjectPage):
         found = store.find(tree, path) if path else File(FOLDER, tree)
         if found is None:
             raise NotFound(_("There is no such file."))
-        self._root = self.root()
         steps = [*parents(path), path] if path else []
         context = super().context() | {
             "path": path,
@@ -97,14 +97,20 @@ class Files(ProjectPage):
         }
         is_head = self.version == "revision" and tree == self.project.tree
         context["can_change"] = context["can_edit"] and is_head
-        if found.mode != FOLDER:
-            data = store.data(found)
-            return context | {
-                "file": file_view(path, data, "source" in self.request.GET),
-                "editable": found.mode != LINK and editable_text(data) is not None,
-                "web_page": is_web_page(path) and self._url(path, preview="1"),
-            }
-        entries = store.entries(found.sha)
+        shown = self._folder if found.mode == FOLDER else self._file
+        return context | shown(store, path, found)
+
+    def _file(self, store: Store, path: str, file: File) -> Context:
+        data = store.data(file)
+        return {
+            "file": file_view(path, data, "source" in self.request.GET),
+            "editable": file.mode != LINK and editable_text(data) is not None,
+            "web_page": is_web_page(path) and self._url(path, preview="1"),
+        }
+
+    def _folder(self, store: Store, path: str, folder: File) -> Context:
+        entries = store.entries(folder.sha)
+        context: Context = {}
         for name in (name for name, entry in entries.items() if entry.mode != FOLDER):
             if name.lower() == "readme.md":
                 context["readme"] = file_view(name, store.data(entries[name])).get("prose")
@@ -129,7 +135,11 @@ class Files(ProjectPage):
     def _node(self, folder: str, name: str, entry: File) -> Node:
         path, is_folder = posixpath.join(folder, name), entry.mode == FOLDER
         # With the slash, the relative links of a folder's README lead into the folder.
-        return Node(name, path, self._url(path + "/" * is_folder), is_folder)
+        return Node(name, path, self._url(f"{path}/" if is_folder else path), is_folder)
+
+    @cached_property
+    def _root(self) -> str:
+        return self.root()
 
     def _url(self, path: str, **query: str) -> str:
         if version := self.request.GET.get(self.version):

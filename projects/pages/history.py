@@ -1,3 +1,5 @@
+"""Revisions: listing, comparing and restoring them, and starting a project from one."""
+
 from django.contrib import messages
 from django.urls import reverse
 from django.utils.translation import gettext as _

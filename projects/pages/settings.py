@@ -15,14 +15,9 @@ class Settings(ProjectPage):
     tab = "settings"
 
     def context(self) -> Context:
-        approvals = {
-            Project.ResultApproval.NEVER: _("Never"),
-            Project.ResultApproval.UNVERIFIED: _("When it is not verified"),
-            Project.ResultApproval.ALWAYS: _("Always"),
-        }
         return super().context() | {
             "is_owner": may(self.actor, self.project, Level.OWNER),
-            "approvals": approvals,
+            "approvals": Project.ResultApproval.choices,
         }
 
     def do_save(self) -> None:

@@ -15,14 +15,13 @@ from projects.pages.common.base import ProjectPage
 
 
 class Zip(ProjectPage):
-    tab, template = "files", "projects/files/upload.html"
-
     def get(self, request: HttpRequest) -> Any:
         return zip_download(self.project, request.GET.get("revision", ""))
 
 
 class Upload(ProjectPage):
-    tab, template = "files", "projects/files/upload.html"
+    template = "projects/files/upload.html"
+    tab = "files"
 
     def do_upload(self) -> str:
         given: list[Any] = self.request.FILES.getlist("files")

@@ -10,7 +10,8 @@ from projects.pages.common.base import Context, ProjectPage
 
 
 class UpstreamPage(ProjectPage):
-    tab, template = "settings", "projects/settings/upstream.html"
+    template = "projects/settings/upstream.html"
+    tab = "settings"
 
     def context(self) -> Context:
         return super().context() | {
@@ -19,8 +20,8 @@ class UpstreamPage(ProjectPage):
         }
 
     def do_save(self) -> None:
-        fields = map(self.field, ("url", "branch", "token"))
-        upstream.set_upstream(self.actor, self.project, *fields)
+        url, branch, token = self.field("url"), self.field("branch"), self.field("token")
+        upstream.set_upstream(self.actor, self.project, url, branch, token)
         messages.success(self.request, _("The upstream is saved."))
 
     def do_pull(self) -> None:

@@ -48,20 +48,20 @@ _LIES_UNDER = {
 }
 
 
-class Link(NamedTuple):
+class Tab(NamedTuple):
     address: str
     label: StrOrPromise
     current: bool
 
 
 @register.simple_tag(takes_context=True)
-def project_links(context: template.Context) -> list[Link]:
+def project_links(context: template.Context) -> list[Tab]:
     tab = _LIES_UNDER.get(context["tab"], context["tab"])
     return _links(_PROJECT, tab, context["project"].slug)
 
 
 @register.simple_tag(takes_context=True)
-def settings_links(context: template.Context) -> list[Link]:
+def settings_links(context: template.Context) -> list[Tab]:
     project, labels = context["project"], dict(_SETTINGS)
     if not may(Actor.of(context["user"]), project, Level.OWNER):
         del labels["webhooks"]
@@ -69,7 +69,7 @@ def settings_links(context: template.Context) -> list[Link]:
 
 
 @register.simple_tag(takes_context=True)
-def administration_links(context: template.Context) -> list[Link]:
+def administration_links(context: template.Context) -> list[Tab]:
     """None outside the administrators' own pages."""
     route = _route(context)
     return _links(_ADMINISTRATION, route) if route in _ADMINISTRATION else []
@@ -81,5 +81,5 @@ def _route(context: template.Context) -> str:
     return _LIES_UNDER.get(name, name)
 
 
-def _links(labels: Mapping[str, StrOrPromise], current: str, *args: str) -> list[Link]:
-    return [Link(reverse(name, args=args), text, name == current) for name, text in labels.items()]
+def _links(labels: Mapping[str, StrOrPromise], current: str, *args: str) -> list[Tab]:
+    return [Tab(reverse(name, args=args), text, name == current) for name, text in labels.items()]

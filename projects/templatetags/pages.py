@@ -1,4 +1,4 @@
-"""The template tags that all pages use."""
+"""The tags and filters that any page can use."""
 
 from datetime import UTC, datetime
 
@@ -9,6 +9,9 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from projects.documents.export import office_format
+from projects.http.responses import absolute
+from projects.models import Project
+from projects.operations.proposals import open_proposal
 from projects.pages.common import markup
 from projects.pages.common.translation import translated
 from projects.text import shorten
@@ -19,6 +22,7 @@ register.filter(markup.ticks)
 register.filter(shorten)
 register.filter(translated)
 register.filter(office_format)
+register.simple_tag(open_proposal)
 
 _RING = "M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 1 0 0-12.5"
 _ICONS = {
@@ -55,6 +59,11 @@ def moment(when: datetime | str, style: str = "date") -> SafeString:
     text = f"{when:%H:%M:%S}" if style == "clock" else f"{when:%Y-%m-%d %H:%M %Z}"
     stamp = when.astimezone(UTC).isoformat(timespec="seconds")
     return format_html('<time datetime="{}" data-style="{}">{}</time>', stamp, style, text)
+
+
+@register.simple_tag(takes_context=True)
+def clone_address(context: template.RequestContext, project: Project) -> str:
+    return absolute(context["request"], f"/git/{project.slug}.git")
 
 
 @register.simple_tag(takes_context=True)

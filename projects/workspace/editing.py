@@ -28,4 +28,4 @@ def written_like(old: bytes, text: str) -> bytes:
         for at, to, size in SequenceMatcher(None, before[:-1:2], lines[:-1]).get_matching_blocks():
             ends[to : to + size] = old_ends[at : at + size]
     body = "".join(line + end for line, end in zip(lines, [*ends, ""], strict=True))
-    return codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8) + body.encode()
+    return body.encode("utf-8-sig" if old.startswith(codecs.BOM_UTF8) else "utf-8")

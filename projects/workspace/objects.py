@@ -1,4 +1,4 @@
-"""Many objects at once: few queries, and a few megabytes in memory at a time."""
+"""Git objects as rows, many at once: few queries, and a few megabytes in memory at a time."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ import psycopg
 from django.db import connection
 
 COMMIT, TREE, BLOB, TAG = 1, 2, 3, 4
-_NAMES = {COMMIT: b"commit", TREE: b"tree", BLOB: b"blob", TAG: b"tag"}
+NAMES = {COMMIT: b"commit", TREE: b"tree", BLOB: b"blob", TAG: b"tag"}
 _BATCH_ROWS, _BATCH_BYTES = 2000, 4 << 20
 # A join, because the planner may answer `= ANY` by reading all of the project's rows.
 _NAMED = """
@@ -26,7 +26,7 @@ class Raw(NamedTuple):
 
     @classmethod
     def of(cls, kind: int, data: bytes) -> "Raw":
-        digest = hashlib.sha1(b"%s %d\0" % (_NAMES[kind], len(data)))
+        digest = hashlib.sha1(b"%s %d\0" % (NAMES[kind], len(data)))
         digest.update(data)
         return cls(digest.hexdigest(), kind, data)
 

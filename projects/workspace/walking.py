@@ -11,7 +11,7 @@ def files_after(store: Store, tree: str, last: str, prefix: str = "") -> Iterato
     """Those whose path comes after `last`."""
     # With its slash, a folder sorts where the paths inside it do.
     entries = sorted(
-        (prefix + name + "/" * (entry.mode == FOLDER), entry)
+        (f"{prefix}{name}/" if entry.mode == FOLDER else prefix + name, entry)
         for name, entry in store.entries(tree).items()
     )
     wanted = [

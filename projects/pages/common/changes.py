@@ -48,4 +48,7 @@ def _numbered(lines: list[str]) -> Iterator[tuple[str, int | str, int | str, str
         added, removed = line.startswith("+"), line.startswith("-")
         kind = "added" if added else "removed" if removed else "same"
         yield kind, "" if added else old, "" if removed else new, line[1:]
-        old, new = old + (not added), new + (not removed)
+        if not added:
+            old += 1
+        if not removed:
+            new += 1

@@ -1,4 +1,4 @@
-"""Reading, writing and removing where a command may have left anything. No link is ever followed."""
+"""The entries of a folder where a command may have left anything. No link is ever followed."""
 
 import os
 import shutil

@@ -24,7 +24,7 @@ class Ignored:
     def __call__(self, path: str, *, folder: bool) -> bool:
         if path.count("/") >= _DEEPEST:
             return True
-        name = path + "/" * folder
+        name = f"{path}/" if folder else path
         for prefix in reversed(["", *(parent + "/" for parent in parents(path))]):
             if prefix not in self._filters:
                 data = self._read(prefix + ".gitignore")

@@ -4,8 +4,10 @@ import os
 import stat
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from math import ceil
 
-from projects.workspace.disk import entries, footprint
+from projects.workspace.disk import entries
+from projects.workspace.disk.footprint import BLOCK, footprint, sizes
 
 Stamp = tuple[int, int, int, int, int]  # Inode, mode, size and two times.
 
@@ -16,10 +18,8 @@ def stamp(status: os.stat_result) -> Stamp:
 
 def room_for(stamps: Mapping[str, Stamp | None]) -> int:
     """The disk that these files take, in whole blocks."""
-    return (
-        sum(-(-each[2] // footprint.BLOCK) or 1 for each in stamps.values() if each)
-        * footprint.BLOCK
-    )
+    lengths = (size for _, _, size, _, _ in filter(None, stamps.values()))
+    return sum(ceil(length / BLOCK) or 1 for length in lengths) * BLOCK
 
 
 @dataclass
@@ -31,11 +31,11 @@ class Survey:
     intact_bytes: int = 0
 
     def sizes(self) -> Iterator[int]:
-        yield self.intact_bytes + len(self.entered) * footprint.BLOCK
+        yield self.intact_bytes + len(self.entered) * BLOCK
         for path, status in self.odd.items():
-            yield footprint.footprint(status)
+            yield footprint(status)
             if stat.S_ISDIR(status.st_mode):
-                yield from footprint.sizes(f"{self.root}/{path}")
+                yield from sizes(f"{self.root}/{path}")
 
 
 def survey(root: str, stamps: Mapping[str, Stamp | None], folders: Collection[str]) -> Survey:
@@ -50,7 +50,7 @@ def survey(root: str, stamps: Mapping[str, Stamp | None], folders: Collection[st
     for path, status in entries.walk(root, enter):
         if unseen.get(path) == stamp(status):
             del unseen[path]
-            found.intact_bytes += footprint.footprint(status)
+            found.intact_bytes += footprint(status)
         else:
             found.odd[path] = status
     found.spoilt = set(unseen)
