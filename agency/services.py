@@ -13,8 +13,8 @@ from django.conf import settings
 from agency.home import StartupError
 from agency.programs import bubblewrap, postgres_at_hand
 from agency.terminal.signals import Stopped, stop_signals
-from runs.jobs.scratch import scratch_folder
 from runs.sandbox import Sandbox, SandboxError
+from runs.sandbox.scratch import scratch_folder
 
 
 @contextmanager

@@ -6,10 +6,10 @@ from decimal import ROUND_UP, Decimal
 
 from agency.eval.trials import Trial
 from projects.budget import Budget
-from runs.bill import Bill
+from runs.billing.bill import Bill
+from runs.billing.prices import cost_of
 from runs.llm.exchange import Usage
 from runs.models import Endpoint
-from runs.prices import cost_of
 
 # Assumed, for one small request: calls, and each call's tokens in and out.
 _CALLS = {"team": 14, "single": 6}

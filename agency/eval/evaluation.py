@@ -21,7 +21,7 @@ from agency.terminal.signals import Stopped
 from projects.access import TERMINAL
 from projects.budget import Budget
 from projects.errors import Refusal
-from runs.llm.models import Models
+from runs.llm.client import ModelClient
 from runs.models import Endpoint
 from runs.operations.endpoints import check_endpoint
 from runs.sandbox import SandboxError
@@ -31,7 +31,7 @@ from runs.stretch import Machine
 @contextmanager
 def own_machine(hidden: Sequence[Path]) -> Iterator[Machine]:
     with workshop(*hidden) as (sandbox, scratch):
-        yield Machine(sandbox, Models(), scratch, on_model_error=stop_at_outage)
+        yield Machine(sandbox, ModelClient(), scratch, on_model_error=stop_at_outage)
 
 
 def validate_suite(machine: Machine, suite: Mapping[str, Task]) -> int:

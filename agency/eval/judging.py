@@ -17,9 +17,9 @@ from projects.operations.projects import find_or_create_project
 from projects.text import shorten
 from projects.workspace.store import Content, Store
 from runs.bridge import bridge
-from runs.checkouts import Checkouts
-from runs.shell import Shell
 from runs.stretch import Machine, together
+from runs.stretch.checkouts import Checkouts
+from runs.stretch.shell import Shell
 
 _KIT = Path(__file__).with_name("kit.py").read_bytes()
 

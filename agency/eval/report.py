@@ -7,7 +7,7 @@ from typing import Any
 from agency.eval.scores import Score
 from agency.eval.trials import ARMS, Trial
 from agency.terminal.screen import Screen
-from runs.bill import Bill
+from runs.billing.bill import Bill
 
 OUTCOMES = {"success": "success", "false_done": 'false "done"', "failed": "failed"}
 _HEADS = (

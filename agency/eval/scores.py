@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from agency.eval.trials import Trial
-from runs.bill import Bill
+from runs.billing.bill import Bill
 from runs.models import Entry, Run
 from runs.protocol.steps import Reply, Step, ToolResult, load_step
 

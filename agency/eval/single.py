@@ -12,10 +12,10 @@ from projects.models import Project
 from projects.operations.revisions import move_head
 from projects.roles import parse_role
 from projects.sql.statements import update
-from runs import lifecycle
-from runs.engine.dispatch import Order, Place, dispatch, payload_for
+from runs.engine.envelopes.dispatch import Order, Place, dispatch, payload_for
 from runs.models import Envelope, Run
 from runs.protocol.endings import Failed, OverBudget, Reason
+from runs.state import lifecycle
 from runs.stretch import Stretch
 
 ROLE = parse_role(Path(__file__).with_name("single.md").read_text(encoding="utf-8"))

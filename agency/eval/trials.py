@@ -14,7 +14,6 @@ from projects.models import Project
 from projects.operations.projects import find_or_create_project
 from projects.operations.revisions import move_head
 from runs.bridge import bridge
-from runs.claims import StaleClaim
 from runs.engine.orchestrator import carry
 from runs.llm.exchange import ModelError
 from runs.models import Run
@@ -22,6 +21,7 @@ from runs.operations.start import start_run
 from runs.protocol.endings import Reason
 from runs.sandbox import SandboxError
 from runs.stretch import Machine, Stretch
+from runs.stretch.claims import StaleClaim
 
 ARMS = {"team": carry, "single": carry_alone}
 

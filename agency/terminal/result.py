@@ -6,10 +6,10 @@ from projects.budget import USD
 from projects.text import clip, shorten
 from projects.workspace.diff import FileDiff, diff, read_ahead
 from projects.workspace.store import Store
-from runs.bill import Bill, bill_of
-from runs.drafts import draft_of
+from runs.billing.bill import Bill, bill_of
 from runs.models import Run
 from runs.protocol.proof import VERIFIED
+from runs.state.drafts import draft_of
 
 RECORDED = "Recorded sample: model-written replies are played back; the sandbox and gate are real."
 _SHOWN_TEXTS = 5

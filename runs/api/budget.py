@@ -14,7 +14,7 @@ from projects.api.schema import operation
 from projects.api.shapes import Input, Output
 from runs.api.runs import RunView
 from runs.api.serializers import BillSerializer, RunDetailSerializer
-from runs.bill import PERIODS, calls_of, usage_of
+from runs.billing.bill import PERIODS, calls_of, usage_of
 from runs.models import Entry
 from runs.operations.budget import set_budget
 

@@ -17,7 +17,7 @@ from projects.operations.files import read_file
 from projects.workspace.diff import diff
 from projects.workspace.store import Store
 from runs.api.runs import RunView
-from runs.drafts import draft_of
+from runs.state.drafts import draft_of
 
 
 class DraftFiles(RunView):

@@ -15,9 +15,9 @@ from projects.git.exports import patch
 from projects.http.responses import streamed_download
 from projects.workspace.store import Store
 from runs.api.runs import RunView
-from runs.drafts import draft_of
 from runs.models import Push, Run
 from runs.operations.pushes import consent_to_push, get_push, retry_push
+from runs.state.drafts import draft_of
 
 
 def patch_download(run: Run) -> HttpResponseBase:

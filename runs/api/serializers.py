@@ -10,10 +10,10 @@ from projects.api.history import ChangeSerializer
 from projects.api.shapes import Output
 from projects.http.responses import absolute
 from projects.workspace.store import Store
-from runs.bill import bill_of, bills
-from runs.drafts import draft_of
+from runs.billing.bill import bill_of, bills
 from runs.models import Message, Run, Schedule, Task
 from runs.protocol.proof import Proof
+from runs.state.drafts import draft_of
 
 
 def _strings(**options: Any) -> serializers.ListField:

@@ -20,7 +20,7 @@ from django.conf import settings
 from runs.dependencies.declaration import Inputs
 from runs.dependencies.installers import PRODUCT, Installer
 from runs.dependencies.process import InstallFailed, Outage
-from runs.jobs.scratch import opened, scratch_folder, sweep
+from runs.sandbox.scratch import opened, scratch_folder, sweep
 from runs.sandbox.values import MB
 
 _RECEIPT = "receipt.json"

@@ -14,8 +14,8 @@ from uv import find_uv_bin
 
 from runs.dependencies.process import InstallFailed, Outage, call, configured
 from runs.sandbox import python
+from runs.sandbox.host import Program
 from runs.sandbox.layout import TOOLS
-from runs.sandbox.machine import Program
 
 PRODUCT = "node_modules"  # npm takes no other name.
 # uv also finds "no solution" when the index turns it away.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from projects.text import shorten
 from projects.workspace.diff import diff
-from runs.engine.changes import show
-from runs.engine.dispatch import payload_for
+from runs.engine.envelopes.dispatch import payload_for
+from runs.engine.review_diff import show
 from runs.gate.facts import attachments_of, carried_over
 from runs.gate.standing import checks_of
 from runs.gate.testfiles import is_test

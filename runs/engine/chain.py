@@ -9,7 +9,7 @@ from projects.models import Project
 from projects.sql.statements import update
 from projects.text import shorten
 from runs.engine import briefs
-from runs.engine.dispatch import Order, Place, dispatch
+from runs.engine.envelopes.dispatch import Order, Place, dispatch
 from runs.gate.gate import Gate
 from runs.models import Envelope, Run, Task, Webhook
 from runs.protocol.proof import Todo

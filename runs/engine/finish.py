@@ -10,7 +10,6 @@ from projects.operations.revisions import move_head
 from projects.sql.prepared import prepared
 from projects.sql.statements import update
 from projects.text import clip, shorten
-from runs import lifecycle
 from runs.bridge import bridge
 from runs.engine import transitions
 from runs.engine.rebase import follow_head
@@ -19,7 +18,8 @@ from runs.gate.standing import keep_checks
 from runs.models import Run, Task
 from runs.protocol.endings import Reason, Rejected
 from runs.protocol.proof import Proof, in_turn
-from runs.pushes import push_result
+from runs.state import lifecycle
+from runs.state.pushes import push_result
 from runs.stretch import Stretch
 
 

@@ -7,7 +7,6 @@ run at any point and do only what is left.
 import asyncio
 
 from projects.models import Project
-from runs import lifecycle
 from runs.bridge import bridge
 from runs.engine import finish, planning, tasks
 from runs.engine.rebase import follow_head
@@ -15,6 +14,7 @@ from runs.engine.upstream import catch_up
 from runs.models import Run, Task, plan_of
 from runs.protocol.endings import Failed, Pause, Question, Reason
 from runs.sandbox import SandboxError
+from runs.state import lifecycle
 from runs.stretch import Stretch, together
 
 

@@ -5,14 +5,14 @@ from projects.events import record
 from projects.models import Project
 from projects.roles import Role
 from projects.sql.statements import insert, update
-from runs import lifecycle
-from runs.engine.dispatch import Order, Place, dispatch, payload_for
+from runs.engine.envelopes.dispatch import Order, Place, dispatch, payload_for
 from runs.models import Run, Task
 from runs.protocol.endings import Failed, Reason
 from runs.protocol.payload import Payload
 from runs.protocol.plan import direct_plan, prerequisites
 from runs.protocol.results import Answer, Plan
 from runs.protocol.routing import PLANNING, intents, route
+from runs.state import lifecycle
 from runs.stretch import Stretch
 from runs.tools.closing import Respond
 

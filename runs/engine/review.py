@@ -5,7 +5,7 @@ from functools import partial
 from projects.sql.statements import update
 from runs.bridge import bridge
 from runs.engine import briefs
-from runs.engine.dispatch import Order, Place, dispatch
+from runs.engine.envelopes.dispatch import Order, Place, dispatch
 from runs.gate.gate import Gate
 from runs.gate.testfiles import agreed, with_tests_from
 from runs.models import Envelope, Task

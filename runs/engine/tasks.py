@@ -4,10 +4,9 @@ from functools import partial
 
 from projects.workspace.merge import merge
 from runs.bridge import bridge
-from runs.claims import StaleClaim
 from runs.engine import briefs, transitions
 from runs.engine.chain import produce
-from runs.engine.dispatch import Order, Place, dispatch
+from runs.engine.envelopes.dispatch import Order, Place, dispatch
 from runs.engine.review import review_work
 from runs.gate.gate import open_gate
 from runs.models import Task
@@ -15,6 +14,7 @@ from runs.protocol.endings import Rejected
 from runs.protocol.results import Verdict
 from runs.protocol.routing import route
 from runs.stretch import Stretch
+from runs.stretch.claims import StaleClaim
 
 
 async def complete(stretch: Stretch, task: Task, plan: list[Task]) -> None:

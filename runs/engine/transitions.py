@@ -7,9 +7,9 @@ from projects.events import record
 from projects.models import ActorType, Project
 from projects.sql.statements import save, update
 from projects.text import clip, shorten, storable
-from runs.lifecycle import fail
 from runs.models import Run, Task
 from runs.protocol.endings import Reason, Rejected
+from runs.state.lifecycle import fail
 
 MAX_REWORKS = 3
 

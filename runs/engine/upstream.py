@@ -10,10 +10,10 @@ from projects.models import Project
 from projects.operations.upstream import Fetch, get_upstream
 from projects.sql.statements import update
 from runs.bridge import bridge
-from runs.claims import claimed
 from runs.engine.rebase import follow_head
 from runs.protocol.endings import Failed, Reason
 from runs.stretch import Stretch
+from runs.stretch.claims import claimed
 
 
 async def catch_up(stretch: Stretch) -> None:

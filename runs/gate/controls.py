@@ -12,10 +12,10 @@ from runs.bridge import bridge
 from runs.gate.code import Unit, changed_units, hollow_all
 from runs.gate.examiner import says_something
 from runs.gate.reports import read_report
-from runs.gate.runner import Command, Purpose, Runner, Setting
+from runs.gate.runner import Command, Purpose, Runner, Target
 from runs.gate.testfiles import is_test, with_tests_from
 from runs.models import Evidence
-from runs.protocol.proof import Finding, Tried
+from runs.protocol.proof import ControlResult, Tried
 from runs.stretch import together
 
 
@@ -24,7 +24,7 @@ class Sensitivity:
     """How well the checks notice that the work is broken."""
 
     tried: list[Tried] = field(default_factory=list)
-    undone: Finding = "skipped"
+    undone: ControlResult = "skipped"
     textual: list[str] = field(default_factory=list)  # Checks that judge text, not behaviour.
     blind: bool = False  # They notice none of the changed functions.
 
@@ -80,8 +80,8 @@ class Controls:
         store = self.runner.stretch.store
         files = await bridge(lambda: {path: store.read(self.draft, path) for path in paths})
         padded = {path: (data or b"") + b"\n\n\n \n" for path, data in files.items()}
-        setting = Setting(Purpose.CONTROL, self.draft, "Only blank lines added", padded)
-        results = zip(checks, await self.runner.run(checks, setting), strict=True)
+        target = Target(Purpose.CONTROL, self.draft, "Only blank lines added", padded)
+        results = zip(checks, await self.runner.run(checks, target), strict=True)
         usable = {check: result for check, result in results if says_something(result)}
         self.usable = sorted(usable.items(), key=lambda pair: pair[1].seconds)
         return [check.command for check in checks if check not in usable]
@@ -101,15 +101,15 @@ class Controls:
 
     async def _try(
         self, label: str, overlay: Callable[[], Mapping[str, bytes]], tree: str = ""
-    ) -> Finding:
+    ) -> ControlResult:
         async with self._turns:
             if self._spent > settings.AGENCY_CONTROL_SECONDS:
                 return "untried"
             files = await bridge(overlay)
             for command, usual in self.usable:
                 limit = 5 + 5 * usual.seconds
-                setting = Setting(Purpose.CONTROL, tree or self.draft, label, files, limit)
-                [result] = await self.runner.run([command], setting)
+                target = Target(Purpose.CONTROL, tree or self.draft, label, files, limit)
+                [result] = await self.runner.run([command], target)
                 # The commands' own time, so that a busy machine does not use the budget up.
                 self._spent += result.seconds
                 if _noticed(usual, result):

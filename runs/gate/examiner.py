@@ -7,7 +7,7 @@ from projects.text import phrase
 from runs.bridge import bridge
 from runs.gate.folding import fold, ran_everything
 from runs.gate.reports import ends_early, read_report, recount
-from runs.gate.runner import GATE, Command, Purpose, Runner, Setting, describe
+from runs.gate.runner import GATE, Command, Purpose, Runner, Target, describe
 from runs.models import Evidence
 from runs.protocol.endings import Rejected
 from runs.protocol.proof import Proof
@@ -24,17 +24,17 @@ class Examiner:
     standing: Mapping[str, str]  # Each standing command, with the text that it expects.
 
     async def require(
-        self, commands: Sequence[Command], setting: Setting, complaint: str
+        self, commands: Sequence[Command], target: Target, complaint: str
     ) -> list[Command]:
         """Reject the work unless these pass. Returns those whose result still says something."""
-        if setting.purpose != Purpose.REVIEW:
-            commands = await self._not_passed_together(commands, setting)
-        results = dict(zip(commands, await self.runner.run(commands, setting), strict=True))
+        if target.purpose != Purpose.REVIEW:
+            commands = await self._not_passed_together(commands, target)
+        results = dict(zip(commands, await self.runner.run(commands, target), strict=True))
         self.proof.flaky += [result.command for result in results.values() if result.flaky]
-        failed = [c for c, r in results.items() if not r.passed and not self._recount(r, setting)]
-        earlier = Setting(Purpose.BEFORE, self.runner.stretch.run.base)
+        failed = [c for c, r in results.items() if not r.passed and not self._recount(r, target)]
+        earlier = Target(Purpose.BEFORE, self.runner.stretch.run.base)
         suspects = [c for c in failed if c.command in self.standing or says_something(results[c])]
-        if suspects and not await self._past_is_known(suspects, setting):
+        if suspects and not await self._past_is_known(suspects, target):
             suspects = []
         before = dict(zip(suspects, await self.runner.run(suspects, earlier), strict=True))
         broken = [
@@ -48,12 +48,12 @@ class Examiner:
         return [command for command, result in results.items() if says_something(result)]
 
     async def _not_passed_together(
-        self, commands: Sequence[Command], setting: Setting
+        self, commands: Sequence[Command], target: Target
     ) -> list[Command]:
         stretch = self.runner.stretch
-        changed = await bridge(stretch.store.changes, stretch.run.base, setting.tree)
+        changed = await bridge(stretch.store.changes, stretch.run.base, target.tree)
         folds = fold(commands, changed)
-        results = await self.runner.run(list(folds), setting)
+        results = await self.runner.run(list(folds), target)
         passed = {
             member
             for members, result in zip(folds.values(), results, strict=True)
@@ -62,12 +62,12 @@ class Examiner:
         }
         return [command for command in commands if command not in passed]
 
-    async def _past_is_known(self, failed: Sequence[Command], setting: Setting) -> bool:
+    async def _past_is_known(self, failed: Sequence[Command], target: Target) -> bool:
         """An index can deny a package during an outage, so a failure without it excuses nothing."""
         stretch = self.runner.stretch
         if not await stretch.shell.not_offered(stretch.run.base):
             return True
-        still = await stretch.shell.not_offered(setting.packages_of or setting.tree)
+        still = await stretch.shell.not_offered(target.packages_of or target.tree)
         if still and any(command.command in self.standing for command in failed):
             raise SandboxError(
                 f"A standing check cannot be judged. {still} "
@@ -75,9 +75,9 @@ class Examiner:
             )
         return False
 
-    def _recount(self, result: Evidence, setting: Setting) -> bool:
+    def _recount(self, result: Evidence, target: Target) -> bool:
         """A check that expects "5 passed" follows the suite when a sixth test is added."""
-        if result.exit_code != 0 or setting.purpose == Purpose.REVIEW:
+        if result.exit_code != 0 or target.purpose == Purpose.REVIEW:
             return False
         expect = recount(result.expect, result.output, may_fall=bool(self.proof.retired))
         if expect:

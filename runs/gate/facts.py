@@ -10,7 +10,7 @@ from projects.models import Source
 from projects.sources import file_source, held, is_address, plain_address
 from projects.text import shorten
 from projects.workspace.store import Store
-from runs.gate.citations import find_quote
+from runs.gate.quotes import find_quote
 from runs.gate.testfiles import is_test
 from runs.models import Entry, Run
 from runs.protocol.proof import Attachment, Citation

@@ -8,11 +8,11 @@ from runs.bridge import bridge
 from runs.gate import standing
 from runs.gate.controls import Controls, Sensitivity, units_between
 from runs.gate.delivery import delivery_problems, size_problem
-from runs.gate.endings import Judgement, judge
 from runs.gate.examiner import Examiner
 from runs.gate.facts import attachments_of, carried_over, cite, texts_of, unseen_links
-from runs.gate.runner import GATE, Command, Purpose, Runner, Setting, describe
-from runs.gate.shape import shape_problems
+from runs.gate.json_schema import shape_problems
+from runs.gate.judgement import Judgement, judge
+from runs.gate.runner import GATE, Command, Purpose, Runner, Target, describe
 from runs.gate.testfiles import with_earlier_tests
 from runs.models import Task
 from runs.protocol.endings import Reason, Rejected
@@ -77,7 +77,7 @@ class Gate:
                 files = await bridge(with_earlier_tests, self.store, tree, base, exempt)
                 await self._examiner(found).require(
                     commands,
-                    Setting(Purpose.STANDING, files, packages_of=tree),
+                    Target(Purpose.STANDING, files, packages_of=tree),
                     "This breaks earlier work.\nThese checks ran with the test files as they were "
                     "before your change. If the request itself outdates a test file or a check's "
                     "command, name it in outdates; the reviewer must agree, and a check that a "
@@ -94,13 +94,13 @@ class Gate:
             shape = shape_problems(self.store, self.run.schema, self.run.base, tree)
             if problems := await bridge(list, shape):
                 raise Rejected(GATE.name, "\n".join(problems))
-        results = await self.runner.run(self.requested, Setting(Purpose.REQUEST, tree))
+        results = await self.runner.run(self.requested, Target(Purpose.REQUEST, tree))
         if failed := [describe(result) for result in results if not result.passed]:
             raise Rejected(GATE.name, "\n\n".join(["The request's own checks fail.", *failed]))
 
     async def failures_of(self, checks: Sequence[Check], tree: str) -> str:
         """The real output behind a reviewer's rejection."""
-        results = await self.runner.run(_commands(checks), Setting(Purpose.REVIEW, tree))
+        results = await self.runner.run(_commands(checks), Target(Purpose.REVIEW, tree))
         return "\n\n".join(describe(result) for result in results if not result.passed)
 
     async def prove(self, checks: Sequence[Check], *, with_request: bool) -> Judgement:
@@ -109,7 +109,7 @@ class Gate:
         proof = combine([self._unbroken, Proof(checks=list(checks), facts=self._facts)])
         usable = await self._examiner(proof).require(
             _commands(checks),
-            Setting(Purpose.REVIEW, task.draft),
+            Target(Purpose.REVIEW, task.draft),
             "The reviewer's checks fail in a fresh checkout, which holds only the saved files.",
         )
         if with_request:
@@ -142,7 +142,7 @@ class Gate:
         proof = combine([proof, self._unbroken])
         await self._examiner(proof).require(
             standing.after_run(self.standing, proof),
-            Setting(Purpose.KEPT, tree),
+            Target(Purpose.KEPT, tree),
             "With all the work merged and the new test files in place, these checks fail.\n"
             "If the request outdates a check's command, name it in outdates.",
         )

@@ -34,7 +34,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Setting:
+class Target:
     """The files that checks run on, and why."""
 
     purpose: Purpose
@@ -53,27 +53,27 @@ class Runner:
         # One gate never has more commands waiting than the machine runs, so others get turns.
         self._turns = asyncio.Semaphore(stretch.machine.sandbox.slots)
 
-    async def run(self, commands: Sequence[Command], setting: Setting) -> list[Evidence]:
+    async def run(self, commands: Sequence[Command], target: Target) -> list[Evidence]:
         if not commands:
             return []
-        surroundings = await self.stretch.shell.fingerprint(setting.packages_of or setting.tree)
-        keys = [self._key(command, setting, surroundings) for command in commands]
+        surroundings = await self.stretch.shell.fingerprint(target.packages_of or target.tree)
+        keys = [self._key(command, target, surroundings) for command in commands]
         if unseen := {k: c for k, c in zip(keys, commands, strict=True) if k not in self._seen}:
             known = await bridge(self._known, list(unseen))
             rows = await together(
-                self._evidence(key, command, setting, known.get(key))
+                self._evidence(key, command, target, known.get(key))
                 for key, command in unseen.items()
             )
             if new := [row for row in rows if row.pk is None]:
-                await self.stretch.write(self._save, new, setting)
+                await self.stretch.write(self._save, new, target)
             self._seen.update(zip(unseen, rows, strict=True))
         return [self._seen[key] for key in keys]
 
-    def _key(self, command: Command, setting: Setting, surroundings: str) -> UUID:
-        overlay = {path: hashlib.sha256(data).hexdigest() for path, data in setting.overlay.items()}
-        files = (self.stretch.run.project_id, setting.tree, overlay)
+    def _key(self, command: Command, target: Target, surroundings: str) -> UUID:
+        overlay = {path: hashlib.sha256(data).hexdigest() for path, data in target.overlay.items()}
+        files = (self.stretch.run.project_id, target.tree, overlay)
         # A result before the run is never one of another run: a test can start failing with time.
-        scope = str(self.stretch.run.pk) if setting.purpose == Purpose.BEFORE else ""
+        scope = str(self.stretch.run.pk) if target.purpose == Purpose.BEFORE else ""
         limit = command.seconds or settings.AGENCY_COMMAND_SECONDS
         environment = (surroundings, limit, scope)
         text = json.dumps([files, command.command, command.expect, environment])
@@ -84,28 +84,28 @@ class Runner:
         return {key: row for key in keys for row in _latest(key=key, run=run_id)}
 
     async def _evidence(
-        self, key: UUID, command: Command, setting: Setting, row: Evidence | None
+        self, key: UUID, command: Command, target: Target, row: Evidence | None
     ) -> Evidence:
         run = self.stretch.run
         if row is None:
-            row = await self._execute(command, setting)
+            row = await self._execute(command, target)
         elif (row.run_id, row.task_number, row.attempt) == (run.pk, *self._place.values()):
             return row
         else:
             row.pk, row.reused = None, True
-        row.run, row.key, row.tree = run, key, setting.tree
+        row.run, row.key, row.tree = run, key, target.tree
         row.task_number, row.attempt = self._place.values()
-        row.purpose, row.control = setting.purpose, setting.control
+        row.purpose, row.control = target.purpose, target.control
         return row
 
-    async def _execute(self, command: Command, setting: Setting) -> Evidence:
+    async def _execute(self, command: Command, target: Target) -> Evidence:
         """A failure counts only if it repeats."""
-        first = outcome = await self._once(command, setting)
-        if not _passed(first) and not (setting.control and first.stopped_by):
-            outcome = await self._once(command, setting)
+        first = outcome = await self._once(command, target)
+        if not _passed(first) and not (target.control and first.stopped_by):
+            outcome = await self._once(command, target)
         flaky = _passed(outcome) and not _passed(first)
         output = f"{outcome.output}\nThe first try:\n{first.output}" if flaky else outcome.output
-        shots = {} if setting.control else outcome.screenshots
+        shots = {} if target.control else outcome.screenshots
         blobs = {name: Blob.from_string(data) for name, data in shots.items()}
         if blobs:
             await bridge(self.stretch.store.save, blobs.values())
@@ -121,26 +121,26 @@ class Runner:
             screenshots={name: blob.id.decode() for name, blob in blobs.items()},
         )
 
-    async def _once(self, command: Command, setting: Setting) -> Outcome:
+    async def _once(self, command: Command, target: Target) -> Outcome:
         limit = command.seconds or settings.AGENCY_COMMAND_SECONDS
-        async with self._turns, self.stretch.checkouts.lend(setting.tree, setting.overlay) as files:
+        async with self._turns, self.stretch.checkouts.lend(target.tree, target.overlay) as files:
             return await self.stretch.shell.run(
                 command.command,
                 files,
-                seconds=min(limit, setting.seconds or limit),
+                seconds=min(limit, target.seconds or limit),
                 expect=command.expect,
                 judging=True,
-                packages_of=setting.packages_of,
+                packages_of=target.packages_of,
             )
 
-    def _save(self, project: Project, rows: list[Evidence], setting: Setting) -> None:
+    def _save(self, project: Project, rows: list[Evidence], target: Target) -> None:
         record(
             project,
             GATE,
-            "gate.tried" if setting.control else "gate.checked",
+            "gate.tried" if target.control else "gate.checked",
             self.stretch.run.pk,
             [insert(row) for row in rows],
-            purpose=setting.purpose,
+            purpose=target.purpose,
             checks=len(rows),
             failed=sum(not row.passed for row in rows),
             command=shorten(min(rows, key=lambda row: row.passed).command, 120),

@@ -9,13 +9,13 @@ from uuid import UUID
 from django.db import DatabaseError, InterfaceError, OperationalError
 from procrastinate import JobContext
 
-from runs import claims, lifecycle
 from runs.bridge import bridge
-from runs.claims import StaleClaim
 from runs.engine.orchestrator import carry
 from runs.jobs.logs import current_run
 from runs.models import Run
-from runs.stretch import Machine, Stretch
+from runs.state import lifecycle
+from runs.stretch import Machine, Stretch, claims
+from runs.stretch.claims import StaleClaim
 
 log = logging.getLogger(__name__)
 

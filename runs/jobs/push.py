@@ -18,7 +18,7 @@ from projects.sources import INPUTS
 from projects.workspace.store import FOLDER, Store
 from runs.bridge import bridge
 from runs.models import Push
-from runs.pushes import settle
+from runs.state.pushes import settle
 
 
 async def push_upstream(context: JobContext, run_id: str) -> None:

@@ -16,9 +16,9 @@ from projects.events import record
 from projects.models import Proposal
 from projects.operations.proposals import queue_trial, settle_trial
 from projects.sql.statements import update
-from runs import lifecycle, pushes
 from runs.models import Push, Run
 from runs.protocol.endings import Reason
+from runs.state import lifecycle, pushes
 
 MAX_CRASHES = 5
 log = logging.getLogger(__name__)

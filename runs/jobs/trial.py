@@ -14,10 +14,10 @@ from projects.operations.environment import unsealed_environment
 from projects.operations.proposals import settle_trial
 from projects.workspace.store import Store
 from runs.bridge import bridge
-from runs.checkouts import Checkouts
 from runs.sandbox import SandboxError
-from runs.shell import Shell
 from runs.stretch import Machine
+from runs.stretch.checkouts import Checkouts
+from runs.stretch.shell import Shell
 
 
 async def try_proposal(context: JobContext, project_id: int) -> None:

@@ -7,17 +7,17 @@ from procrastinate import App, PsycopgConnector
 from procrastinate.contrib.django.utils import connector_params
 
 from projects.operations import proposals
-from runs import pushes
 from runs.bridge import bridge
 from runs.jobs.carry import carry_run
 from runs.jobs.push import push_upstream
 from runs.jobs.recovery import recover_pushes, recover_runs, recover_trials
-from runs.jobs.scratch import sweep
 from runs.jobs.trial import try_proposal
-from runs.lifecycle import JOB
-from runs.llm.models import Models
+from runs.llm.client import ModelClient
 from runs.operations.schedules import start_due_runs
 from runs.sandbox import Sandbox
+from runs.sandbox.scratch import sweep
+from runs.state import pushes
+from runs.state.lifecycle import JOB
 from runs.stretch import Machine, together
 from runs.webhooks.sending import send_webhooks
 
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 async def work(sandbox: Sandbox, scratch: Path) -> None:
     """Carry runs until cancelled, and then hand the unfinished ones back."""
-    machine = Machine(sandbox, Models(), scratch)
+    machine = Machine(sandbox, ModelClient(), scratch)
     try:
         await together([_take_jobs(machine), _keep_watch(scratch.parent), send_webhooks()])
     finally:

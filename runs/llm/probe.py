@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from runs.llm.client import ModelClient
 from runs.llm.exchange import Ask, Completion, ModelError
-from runs.llm.models import Models
 from runs.llm.providers import provider_of
 from runs.models import Endpoint
 from runs.protocol.arguments import tool_name
@@ -35,7 +35,7 @@ _PING = Ask(
 
 
 @dataclass(frozen=True)
-class Findings:
+class Tested:
     kind: str
     window: int | None  # As the server tells it now, whatever the endpoint holds.
     sentence: str
@@ -44,7 +44,7 @@ class Findings:
 def list_models(base_url: str, key: str) -> list[str]:
     """The names of the models at an address. Raises `ModelError`."""
 
-    async def fetch(models: Models) -> list[str]:
+    async def fetch(models: ModelClient) -> list[str]:
         connection = await models.connection(base_url, key)
         found = await connection.get(provider_of(base_url), "models", seconds=20)
         listed = found.get("data") if isinstance(found, dict) else found
@@ -56,12 +56,12 @@ def list_models(base_url: str, key: str) -> list[str]:
     return _now(fetch)
 
 
-def test_endpoint(endpoint: Endpoint) -> Findings:
+def test_endpoint(endpoint: Endpoint) -> Tested:
     """Find the way to talk to it, with one small call or a few. Raises `ModelError`."""
 
-    async def test(models: Models) -> Findings:
+    async def test(models: ModelClient) -> Tested:
         if endpoint.recorded:
-            return Findings(endpoint.kind, None, "It plays the sample's recorded replies.")
+            return Tested(endpoint.kind, None, "It plays the sample's recorded replies.")
         await models.window(endpoint)
         started = time.monotonic()
         kind = await find_way(
@@ -75,13 +75,13 @@ def test_endpoint(endpoint: Endpoint) -> Findings:
             sentence += f" Its window is {learnt.window:,} tokens."
             if learnt.window < 16_000:
                 sentence += f" That is small for real work. {learnt.provider.raise_window}"
-        return Findings(kind, learnt.window, sentence)
+        return Tested(kind, learnt.window, sentence)
 
     return _now(test)
 
 
 async def find_way(
-    models: Models, endpoint: Endpoint, call: Callable[[Ask, str], Awaitable[Completion]]
+    models: ModelClient, endpoint: Endpoint, call: Callable[[Ask, str], Awaitable[Completion]]
 ) -> str:
     """The first way in which the model calls a tool. `call` makes one call in one way."""
     window = await models.window(endpoint)
@@ -118,9 +118,9 @@ async def find_way(
     )
 
 
-def _now(work: Callable[[Models], Awaitable[T]]) -> T:
+def _now(work: Callable[[ModelClient], Awaitable[T]]) -> T:
     async def once() -> T:
-        models = Models()
+        models = ModelClient()
         try:
             async with asyncio.timeout(TEST_SECONDS):
                 return await work(models)

@@ -3,10 +3,10 @@ from projects.budget import Budget
 from projects.errors import Refusal
 from projects.events import record
 from projects.sql.statements import update
-from runs import lifecycle
-from runs.bill import bill_of
+from runs.billing.bill import bill_of
 from runs.models import Run
 from runs.operations.control import refuse_if_ended, steering
+from runs.state import lifecycle
 
 
 def set_budget(actor: Actor, run: Run, budget: Budget) -> Run:

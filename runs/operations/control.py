@@ -18,10 +18,10 @@ from projects.sql.statements import update
 from projects.text import shorten
 from projects.workspace.merge import CONFLICT_MARKER, merge
 from projects.workspace.store import Store
-from runs import lifecycle
-from runs.drafts import draft_of
 from runs.models import Message, Run
-from runs.pushes import push_result
+from runs.state import lifecycle
+from runs.state.drafts import draft_of
+from runs.state.pushes import push_result
 
 
 def get_run(actor: Actor, run_id: UUID) -> Run:

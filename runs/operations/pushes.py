@@ -3,8 +3,8 @@
 from projects.access import Actor, Level, changing
 from projects.errors import Conflict, NotFound
 from projects.events import record
-from runs import pushes
 from runs.models import Push, Run
+from runs.state import pushes
 
 
 def get_push(run: Run) -> Push:

@@ -16,14 +16,14 @@ from projects.roles.registry import registry
 from projects.sql.prepared import prepared
 from projects.sql.statements import insert
 from projects.text import shorten
-from runs.gate.shape import check_schema
-from runs.lifecycle import start_next
+from runs.gate.json_schema import check_schema
 from runs.models import Endpoint, Run, Schedule, Task
 from runs.operations.attachments import Upload, attach
 from runs.operations.control import get_run
 from runs.operations.endpoints import default_endpoint
 from runs.operations.start_keys import start_key, started_with
 from runs.protocol.routing import intents
+from runs.state.lifecycle import start_next
 
 MAX_REQUEST = 100_000
 MAX_CHECKS = 20

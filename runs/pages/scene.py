@@ -10,12 +10,12 @@ from projects.budget import Budget
 from projects.models import Event, Project, Revision
 from projects.pages.common.changes import ShownDiff, shown_changes
 from projects.workspace.store import Store
-from runs.bill import Bill, bill_of
-from runs.drafts import draft_of
+from runs.billing.bill import Bill, bill_of
 from runs.models import Evidence, Run
 from runs.pages.texts import ShownText, shown_texts
 from runs.progress import Line, describe
 from runs.protocol.proof import Proof
+from runs.state.drafts import draft_of
 
 MOST_CHECKS = 6  # On the run's own page.
 _ATTEMPTS = 100_000  # More than a task can have, so that a task and an attempt make one number.

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from projects.pages.common.base import Context, ProjectPage, Window
-from runs.bill import Bill, calls_of, usage_of
+from runs.billing.bill import Bill, calls_of, usage_of
 from runs.pages.run import AboutRun
 
 _PERIODS = {"day": _("Day"), "week": _("Week"), "month": _("Month")}

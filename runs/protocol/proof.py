@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from projects.text import phrase
 from runs.protocol.results import Check
 
-Finding = Literal["noticed", "gap", "untried", "skipped"]
+ControlResult = Literal["noticed", "gap", "untried", "skipped"]
 VERIFIED = "The checks pass, and fail when any changed function is broken."
 
 
@@ -17,8 +17,8 @@ class Tried(BaseModel):
 
     path: str
     name: str
-    hollow: Finding = "untried"
-    wrong: Finding = "untried"
+    hollow: ControlResult = "untried"
+    wrong: ControlResult = "untried"
 
     def __str__(self) -> str:
         return phrase(f"`{self.name}` in {self.path}") if self.name else self.path

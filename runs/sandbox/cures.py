@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from runs.sandbox.machine import setting
+from runs.sandbox.host import setting
 
 _REFUSED = re.compile(r"namespace|uid map|RTM_NEW|mount|slave|pivot_root|not permitted", re.I)
 _SWITCHES = {"kernel.unprivileged_userns_clone": 1, "user.max_user_namespaces": 15000}

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from runs.sandbox import python
-from runs.sandbox.machine import Program
+from runs.sandbox.host import Program
 from runs.sandbox.values import MB, Limits
 
 WORKSPACE = "/workspace"

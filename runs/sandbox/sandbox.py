@@ -14,7 +14,7 @@ from pathlib import Path
 
 from projects.text import storable
 from projects.workspace.disk.footprint import Meter, sizes
-from runs.sandbox import cell, layout, machine, prelude, python
+from runs.sandbox import cell, host, layout, prelude, python
 from runs.sandbox.supervise import supervise
 from runs.sandbox.values import Limits, Outcome, Provisions, SandboxError
 from runs.sandbox.watchdog import Watchdog
@@ -33,12 +33,12 @@ class Sandbox:
         postgres: Path | None = None,
     ) -> None:
         """`scratch` is a private folder that the caller removes. No command sees `hidden`."""
-        node, chromium = machine.find_node(), machine.find_chromium()
-        database = machine.postgres_in(postgres) if postgres else None
+        node, chromium = host.find_node(), host.find_chromium()
+        database = host.postgres_in(postgres) if postgres else None
         programs = [program for program in (node, chromium, database) if program]
         self.node = node
         self.limits = limits
-        self.slots = slots or machine.default_slots(limits)
+        self.slots = slots or host.default_slots(limits)
         self.fingerprint = _fingerprint(programs, limits)
         self.summary = _summary(node, chromium, database)
         self._bwrap = bwrap
@@ -118,7 +118,7 @@ class Sandbox:
             return os.dup(file.fileno())
 
 
-def _fingerprint(programs: Sequence[machine.Program], limits: Limits) -> str:
+def _fingerprint(programs: Sequence[host.Program], limits: Limits) -> str:
     facts = [
         sys.version,
         sorted((name, found.version) for name, found in python.distributions().items()),
@@ -132,7 +132,7 @@ def _fingerprint(programs: Sequence[machine.Program], limits: Limits) -> str:
 
 
 def _summary(
-    node: machine.Program | None, chromium: machine.Program | None, postgres: machine.Program | None
+    node: host.Program | None, chromium: host.Program | None, postgres: host.Program | None
 ) -> str:
     tools = f"Python {platform.python_version()}, pytest"
     if node:

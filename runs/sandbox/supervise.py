@@ -5,10 +5,10 @@ from threading import Event
 
 from projects.text import storable
 from runs.sandbox.cell import Cell
-from runs.sandbox.evidence import screenshots
 from runs.sandbox.layout import EVIDENCE
 from runs.sandbox.output import Output
 from runs.sandbox.prelude import unfinished_setup
+from runs.sandbox.screenshots import screenshots
 from runs.sandbox.values import Limits, Outcome
 from runs.sandbox.watchdog import INTERVAL, Watchdog
 

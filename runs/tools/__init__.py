@@ -10,7 +10,7 @@ from runs.protocol.steps import Call
 from runs.tools.base import BadCall, Tool
 from runs.tools.closing import Deliver, GiveUp, GiveVerdict, MakePlan, Respond
 from runs.tools.commands import RunCommand
-from runs.tools.people import AskForHelp, AskUser, Recall
+from runs.tools.questions import AskForHelp, AskUser, Recall
 from runs.tools.reading import ReadFile
 from runs.tools.searching import SearchFiles
 from runs.tools.web import FetchWebpage, SearchWeb

@@ -12,7 +12,7 @@ from runs.bridge import bridge
 from runs.models import Run
 from runs.protocol.arguments import Arguments
 from runs.protocol.payload import Payload
-from runs.shell import Shell
+from runs.stretch.shell import Shell
 
 
 class BadCall(Refusal):

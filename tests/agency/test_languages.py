@@ -10,7 +10,7 @@ from django.utils import translation
 from agency.catalogues import CATALOGUES, faults, updated
 from projects.pages.common.translation import translated
 from runs.gate.controls import Sensitivity
-from runs.gate.endings import judge
+from runs.gate.judgement import judge
 from runs.protocol.endings import Reason
 from runs.protocol.proof import Attachment, Proof, Tried
 from runs.templatetags.run_pages import headline

@@ -11,9 +11,9 @@ from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
 from projects.access import TERMINAL, locked
-from runs import lifecycle
 from runs.models import Run, Webhook, WebhookDelivery
 from runs.operations.web import set_allowed_hosts
+from runs.state import lifecycle
 from runs.webhooks.claims import PAUSES, claim
 from tests.support.browser import Visitor, words
 from tests.support.replies import calls, delivers, gives_up, passes

@@ -16,11 +16,11 @@ from projects.models import Check, Project
 from projects.operations.projects import create_project
 from projects.sql.prepared import prepared
 from projects.sql.statements import insert, query, save, update
-from runs import lifecycle
 from runs.bridge import bridge
-from runs.claims import StaleClaim, write_claimed
 from runs.models import Endpoint, Run
 from runs.operations.start import start_run
+from runs.state import lifecycle
+from runs.stretch.claims import StaleClaim, write_claimed
 from tests.support.site import until
 
 

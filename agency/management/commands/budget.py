@@ -9,7 +9,7 @@ from agency.terminal.screen import out
 from projects.access import TERMINAL
 from projects.budget import parse_budget
 from projects.operations.projects import find_or_create_project, find_project, update_project
-from runs.bill import bill_of
+from runs.billing.bill import bill_of
 from runs.operations.budget import set_budget
 
 

@@ -7,7 +7,7 @@ from agency.terminal.result import show_bills
 from agency.terminal.screen import out
 from projects.access import TERMINAL
 from projects.operations.projects import find_project
-from runs.bill import PERIODS, usage_of
+from runs.billing.bill import PERIODS, usage_of
 
 
 class Command(DatabaseCommand):

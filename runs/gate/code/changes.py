@@ -27,9 +27,9 @@ def changed_units(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> li
             name = names[id(function)]
             units.append(Unit(path, name, source.on_page, data, function.hollow, function.wrong))
         weight = Weight.LOGIC if functions[path] else least
-        steps = _steps(source, weight)
+        statements = _statements(source, weight)
         origins = [old[path]] if path in old else deleted
-        if steps and all(steps != _steps(origin, weight) for origin in origins):
+        if statements and all(statements != _statements(origin, weight) for origin in origins):
             units.append(Unit(path, "", source.on_page, data, source.emptied, None))
     return units
 
@@ -58,13 +58,15 @@ def _key(function: Function) -> tuple[str, str]:
     return function.name, function.fingerprint
 
 
-def _steps(source: Outline, least: Weight) -> list[str]:
+def _statements(source: Outline, least: Weight) -> list[str]:
     # In a file that does nothing when it is loaded, even computed values are constants.
-    is_script = any(step.acts and step.weight > Weight.LAUNCH for step in source.steps)
+    is_script = any(
+        statement.acts and statement.weight > Weight.LAUNCH for statement in source.statements
+    )
     return [
-        step.fingerprint
-        for step in source.steps
-        if step.weight >= least and (is_script or step.acts)
+        statement.fingerprint
+        for statement in source.statements
+        if statement.weight >= least and (is_script or statement.acts)
     ]
 
 

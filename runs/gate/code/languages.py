@@ -58,7 +58,7 @@ def outline(path: str, data: bytes) -> Outline:
     found = _take_apart(path, data, language)
     if found is None:
         return opaque.outline(data, language)
-    return replace(found, steps=()) if _SETTINGS.search(path) else found
+    return replace(found, statements=()) if _SETTINGS.search(path) else found
 
 
 def _interpreter(data: bytes) -> str | None:

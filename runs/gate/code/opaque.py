@@ -4,7 +4,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, String, is_token_subtype
 from pygments.util import ClassNotFound
 
-from runs.gate.code.outline import Outline, Step, Weight, emptied, fingerprint
+from runs.gate.code.outline import Outline, Statement, Weight, emptied, fingerprint
 
 _LONGEST_LEXED = 200_000  # Lexers are slow, and larger files are generated ones.
 _CODE_IN_COMMENTS = (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
@@ -12,8 +12,8 @@ _CODE_IN_COMMENTS = (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
 
 def outline(data: bytes, language: str) -> Outline:
     lines = _code_lines(data.decode("latin-1"), language)
-    steps = [Step(fingerprint(lines), Weight.LOGIC)] if lines else []
-    return Outline(steps=steps, emptied=emptied(data))
+    statements = [Statement(fingerprint(lines), Weight.LOGIC)] if lines else []
+    return Outline(statements=statements, emptied=emptied(data))
 
 
 def _code_lines(text: str, language: str) -> list[str]:

@@ -45,7 +45,7 @@ class Weight(IntEnum):
 
 
 @dataclass(frozen=True)
-class Step:
+class Statement:
     """A top-level statement that is not an import, a definition, a constant or set-up."""
 
     fingerprint: str
@@ -56,7 +56,7 @@ class Step:
 @dataclass(frozen=True)
 class Outline:
     functions: Sequence[Function] = ()
-    steps: Sequence[Step] = ()
+    statements: Sequence[Statement] = ()
     on_page: bool = False
     emptied: Control = Control(())
 

@@ -3,7 +3,7 @@
 import re
 
 from runs.gate.code.javascript import syntax
-from runs.gate.code.outline import Control, Edit, Outline, Step, Weight, fingerprint
+from runs.gate.code.outline import Control, Edit, Outline, Statement, Weight, fingerprint
 
 _SCRIPT = re.compile(
     rb"""<!--.*?(?:-->|\Z)"""
@@ -18,7 +18,7 @@ _RUNS = re.compile(rb"module|script|babel", re.IGNORECASE)
 def outline(data: bytes) -> Outline:
     scripts = [match for match in _SCRIPT.finditer(data) if _is_code(match)]
     return Outline(
-        steps=[Step(_fingerprint(match["code"]), Weight.LOGIC) for match in scripts],
+        statements=[Statement(_fingerprint(match["code"]), Weight.LOGIC) for match in scripts],
         on_page=True,
         emptied=Control(tuple(Edit(m.start("code"), "", len(m["code"])) for m in scripts)),
     )

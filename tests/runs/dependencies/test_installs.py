@@ -16,7 +16,7 @@ from projects.workspace.disk.checkout import Checkout
 from projects.workspace.store import Content, Store
 from runs.bridge import bridge
 from runs.sandbox import Limits, Sandbox, SandboxError
-from runs.shell import Shell
+from runs.stretch.shell import Shell
 from tests.support.index import Index
 
 

@@ -7,7 +7,7 @@ import psycopg
 from procrastinate.contrib.django.utils import connector_params
 
 from projects.live.glimpses import CHANNEL, MOST_CHARACTERS, Glimpse
-from runs.engine.streaming import PAUSE, streaming
+from runs.engine.envelopes.streaming import PAUSE, streaming
 
 
 def test_a_burst_sends_nothing_and_a_long_text_sends_its_end(db):

@@ -1,6 +1,6 @@
 import pytest
 
-from runs.gate.citations import find_quote
+from runs.gate.quotes import find_quote
 
 TEXT = "Hi.\r\nThe  mayor said “it’s **done**” — at 15 million,\nor 1.5 tons. 水位上升，３米。"
 

@@ -14,12 +14,12 @@ from projects.models import Project
 from projects.operations.projects import create_project
 from projects.sql.statements import at_once
 from projects.workspace.store import Store
-from runs import claims, lifecycle
 from runs.engine.orchestrator import carry
-from runs.llm.models import Models
+from runs.llm.client import ModelClient
 from runs.models import Entry
 from runs.operations.start import start_run
-from runs.stretch import Machine, Stretch
+from runs.state import lifecycle
+from runs.stretch import Machine, Stretch, claims
 from tests.support.replies import (
     BROKEN_ADD,
     CHECK_ADD,
@@ -62,7 +62,7 @@ def play(model, seed):
 def carry_until(stop, run, machine, monkeypatch):
     """The write with this number is rolled back, and none follows it."""
     writes_seen = count(1)
-    stretch = Stretch.take(run.pk, run.job_id, Machine(machine[0], Models(), machine[1]))
+    stretch = Stretch.take(run.pk, run.job_id, Machine(machine[0], ModelClient(), machine[1]))
 
     @contextmanager
     def failing(project_id):

@@ -39,10 +39,10 @@ def endpoint(server):
 
 @pytest.fixture
 def worker():
-    """One worker's `Models`, and a way to wait for them."""
-    from runs.llm.models import Models
+    """One worker's `ModelClient`, and a way to wait for them."""
+    from runs.llm.client import ModelClient
 
-    models = Models()
+    models = ModelClient()
     with asyncio.Runner() as runner:
         yield models, runner.run
         runner.run(models.close())

@@ -4,11 +4,11 @@ from django.db import transaction
 
 from projects.access import TERMINAL
 from projects.operations.projects import create_project
-from runs import lifecycle
 from runs.engine.orchestrator import carry
 from runs.models import Entry, Run
 from runs.operations.start import start_run
 from runs.protocol.steps import load_step
+from runs.state import lifecycle
 from runs.stretch import Stretch
 
 _names = count(1)

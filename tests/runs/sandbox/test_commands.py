@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from runs.sandbox.evidence import LARGEST_SCREENSHOT, MOST_SCREENSHOTS
+from runs.sandbox.screenshots import LARGEST_SCREENSHOT, MOST_SCREENSHOTS
 
 
 def test_a_command_works_in_the_folder(run, folder):

@@ -7,10 +7,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from projects.models import Project
-from runs.bill import usage_of
+from runs.billing.bill import usage_of
+from runs.billing.prices import cost_of
 from runs.llm.exchange import Usage
 from runs.models import Endpoint, Entry
-from runs.prices import cost_of
 from tests.support.browser import Visitor
 from tests.support.replies import calls, delivers, passes
 from tests.support.site import ok

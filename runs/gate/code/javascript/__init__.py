@@ -4,7 +4,7 @@ from runs.gate.code.javascript import syntax
 from runs.gate.code.javascript.browser import is_browser_code
 from runs.gate.code.javascript.controls import Controls
 from runs.gate.code.javascript.functions import find_functions
-from runs.gate.code.javascript.steps import find_steps
+from runs.gate.code.javascript.statements import find_statements
 from runs.gate.code.outline import Function, Outline, emptied, fingerprint
 
 
@@ -24,4 +24,4 @@ def outline(path: str, data: bytes, language: str) -> Outline | None:
         )
         for node, name in found.items()
     ]
-    return Outline(functions, find_steps(root, found), is_browser_code(root), emptied(data))
+    return Outline(functions, find_statements(root, found), is_browser_code(root), emptied(data))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from runs.gate.code.javascript.steps import immediate_body, is_directive
+from runs.gate.code.javascript.statements import immediate_body, is_directive
 from runs.gate.code.javascript.syntax import (
     CLASSES,
     FUNCTIONS,

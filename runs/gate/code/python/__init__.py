@@ -4,7 +4,7 @@ from runs.gate.code.outline import Function, Outline, emptied, fingerprint
 from runs.gate.code.python import syntax
 from runs.gate.code.python.controls import Controls
 from runs.gate.code.python.functions import find_functions
-from runs.gate.code.python.steps import find_steps
+from runs.gate.code.python.statements import find_statements
 
 
 def outline(path: str, data: bytes) -> Outline | None:
@@ -19,4 +19,4 @@ def outline(path: str, data: bytes) -> Outline | None:
         Function(name, node.lineno, fingerprint(syntax.tokens(node)), *controls.of(node))
         for node, name in found.items()
     ]
-    return Outline(functions, find_steps(module, found), emptied=emptied(data))
+    return Outline(functions, find_statements(module, found), emptied=emptied(data))

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from runs.gate.code.outline import walk
-from runs.gate.code.python.steps import is_entry_guard
+from runs.gate.code.python.statements import is_entry_guard
 from runs.gate.code.python.syntax import AnyFunction, Def, dotted, is_remark
 
 

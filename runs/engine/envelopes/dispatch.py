@@ -15,16 +15,16 @@ from projects.sql.prepared import prepared
 from projects.sql.statements import insert
 from projects.text import storable
 from runs.bridge import bridge
-from runs.claims import claimed
-from runs.engine.journal import Journal
-from runs.engine.prompt import build_prompt
-from runs.engine.role_loop import carry_out
+from runs.engine.envelopes.journal import Journal
+from runs.engine.envelopes.prompt import build_prompt
+from runs.engine.envelopes.role_loop import carry_out
 from runs.models import Entry, Envelope, Run
 from runs.protocol.endings import Failed, Reason
 from runs.protocol.payload import Payload
 from runs.protocol.routing import handshake
 from runs.protocol.steps import dump_step
 from runs.stretch import Stretch
+from runs.stretch.claims import claimed
 from runs.tools.base import Desk
 from runs.tools.closing import GiveUp
 
@@ -68,7 +68,7 @@ async def dispatch(stretch: Stretch, order: Order) -> Envelope:
 
 
 async def _help(stretch: Stretch, asker: Envelope, desk: Desk, target: str, question: str) -> str:
-    from runs.engine.helping import ask_for_help  # Help is itself dispatched.
+    from runs.engine.envelopes.helping import ask_for_help  # Help is itself dispatched.
 
     return await ask_for_help(stretch, asker, desk, target, question)
 

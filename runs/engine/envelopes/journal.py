@@ -9,12 +9,11 @@ from projects.access import Actor
 from projects.events import recording
 from projects.sql.statements import Clause, inserting, updating
 from projects.text import shorten, storable
-from runs.bill import Bill
+from runs.billing.bill import Bill
+from runs.billing.prices import cost_of
 from runs.bridge import bridge
-from runs.claims import write_claimed
 from runs.llm.exchange import Usage
 from runs.models import Endpoint, Entry, Envelope
-from runs.prices import cost_of
 from runs.protocol.endings import Failed
 from runs.protocol.steps import (
     Call,
@@ -28,6 +27,7 @@ from runs.protocol.steps import (
     load_step,
 )
 from runs.stretch import Stretch
+from runs.stretch.claims import write_claimed
 from runs.tools.closing import Closing
 
 Data = Mapping[str, object]

@@ -7,7 +7,7 @@ from projects.events import record
 from projects.roles import Role
 from projects.sql.prepared import prepared
 from runs.bridge import bridge
-from runs.engine.journal import Journal
+from runs.engine.envelopes.journal import Journal
 from runs.models import Endpoint
 from runs.protocol.endings import Failed, OverBudget, Reason
 

@@ -9,8 +9,8 @@ from projects.errors import Refusal
 from projects.roles import Role
 from projects.text import storable
 from runs.bridge import bridge
-from runs.engine.asking import ask_model
-from runs.engine.journal import Journal
+from runs.engine.envelopes.asking import ask_model
+from runs.engine.envelopes.journal import Journal
 from runs.models import Envelope
 from runs.protocol.conversation import Round, advice, rounds_of
 from runs.protocol.endings import Failed, Reason
@@ -20,7 +20,7 @@ from runs.protocol.steps import Note, ToolResult
 from runs.tools import TOOLS, parse_call
 from runs.tools.base import BadCall, BadPlan, Desk
 from runs.tools.closing import Closing, GiveUp
-from runs.tools.people import AskForHelp
+from runs.tools.questions import AskForHelp
 from runs.tools.web import researches, switched_off
 
 

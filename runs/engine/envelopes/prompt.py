@@ -10,10 +10,10 @@ from projects.roles import Role
 from projects.sql.prepared import prepared
 from projects.text import clip, storable
 from projects.workspace.store import FOLDER, Store
-from runs import memory
 from runs.protocol.payload import Payload
 from runs.protocol.routing import intents
 from runs.protocol.steps import Prompt
+from runs.state import memory
 from runs.stretch import Stretch
 
 OUTLINE_LIMIT = 1500

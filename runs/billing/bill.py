@@ -16,8 +16,8 @@ from projects.errors import Refusal
 from projects.models import Project
 from projects.sql.prepared import prepared
 from projects.text import phrase
+from runs.billing.prices import MILLION
 from runs.models import Entry
-from runs.prices import MILLION
 
 PERIODS = ("day", "week", "month")
 Totals = tuple[Any, ...]  # A key, a role, and the figures of `_TOTALS`.

@@ -17,7 +17,7 @@ from runs.gate.code.javascript.syntax import (
     text,
     tokens,
 )
-from runs.gate.code.outline import Step, Weight, fingerprint, walk
+from runs.gate.code.outline import Statement, Weight, fingerprint, walk
 
 _ENTRY_GUARD = re.compile(
     r"require\.main|module\.parent|import\.meta|typeof (module|exports|window)"
@@ -33,9 +33,9 @@ _DECISIONS = _LOOPS | {"if_statement", "switch_statement"}
 _ACTIONS = _LOOPS | {"expression_statement", "throw_statement"}
 
 
-def find_steps(root: Node, functions: Container[Node]) -> list[Step]:
+def find_statements(root: Node, functions: Container[Node]) -> list[Statement]:
     return [
-        _step(node, functions)
+        _statement(node, functions)
         for node in walk(root, lambda node: _contents(node) or ())
         if _contents(node) is None and not _declares(node)
     ]
@@ -101,7 +101,7 @@ def _has_effect(node: Node) -> bool:
     return node.type == "call_expression" and dotted(node) != "require"
 
 
-def _step(statement: Node, functions: Container[Node]) -> Step:
+def _statement(statement: Node, functions: Container[Node]) -> Statement:
     nodes = list(own_nodes(statement))
     if any(node.type in _DECISIONS or _calculates(node) for node in nodes):
         weight = Weight.LOGIC
@@ -110,7 +110,7 @@ def _step(statement: Node, functions: Container[Node]) -> Step:
     else:
         weight = Weight.PLAIN
     acts = any(node.type in _ACTIONS and not _declares(node) for node in nodes)
-    return Step(fingerprint(tokens(statement, functions)), weight, acts)
+    return Statement(fingerprint(tokens(statement, functions)), weight, acts)
 
 
 def _calculates(node: Node) -> bool:

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from projects.roles import Role
 from runs.bridge import bridge
-from runs.engine.journal import Journal
-from runs.engine.spending import endpoints_for, permit_call
-from runs.engine.streaming import streaming
+from runs.engine.envelopes.journal import Journal
+from runs.engine.envelopes.spending import endpoints_for, permit_call
+from runs.engine.envelopes.streaming import streaming
 from runs.llm.exchange import Ask, Completion, ModelError
 from runs.llm.probe import WAY_NAMES, WRONG_WAY, find_way
 from runs.llm.room import Room, reply_limit

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Container
 
-from runs.gate.code.outline import Step, Weight, fingerprint
+from runs.gate.code.outline import Statement, Weight, fingerprint
 from runs.gate.code.python.syntax import Def, dotted, is_remark, own_nodes, tokens
 
 _SET_UP = re.compile(
@@ -17,7 +17,7 @@ _ACTIONS = _LOOPS | ast.With | ast.Raise | ast.Assert | ast.AugAssign | ast.Expr
 _DECISIONS = _LOOPS | ast.If | ast.Match | ast.comprehension
 
 
-def find_steps(module: ast.Module, functions: Container[object]) -> list[Step]:
+def find_statements(module: ast.Module, functions: Container[object]) -> list[Statement]:
     statements = []
     for statement in module.body:
         if isinstance(statement, ast.If) and is_entry_guard(statement):
@@ -25,7 +25,7 @@ def find_steps(module: ast.Module, functions: Container[object]) -> list[Step]:
         else:
             statements.append(statement)
     return [
-        _step(statement, functions)
+        _statement(statement, functions)
         for statement in statements
         if not _is_literal(statement) and not _declares(statement)
     ]
@@ -38,7 +38,7 @@ def is_entry_guard(node: ast.If) -> bool:
     return False
 
 
-def _step(statement: ast.stmt, functions: Container[object]) -> Step:
+def _statement(statement: ast.stmt, functions: Container[object]) -> Statement:
     nodes = list(own_nodes(statement))
     if any(isinstance(node, _DECISIONS) or _calculates(node) for node in nodes):
         weight = Weight.LOGIC
@@ -47,7 +47,7 @@ def _step(statement: ast.stmt, functions: Container[object]) -> Step:
     else:
         weight = Weight.PLAIN
     acts = any(isinstance(node, _ACTIONS) and not _declares(node) for node in nodes)
-    return Step(fingerprint(tokens(statement, functions)), weight, acts)
+    return Statement(fingerprint(tokens(statement, functions)), weight, acts)
 
 
 def _calculates(node: ast.AST) -> bool:

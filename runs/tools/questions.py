@@ -1,8 +1,8 @@
 """Asking: the person, another role, or earlier runs."""
 
-from runs.memory import recall
 from runs.protocol.endings import Question
 from runs.protocol.results import Filled
+from runs.state.memory import recall
 from runs.tools.base import Desk, Tool
 
 

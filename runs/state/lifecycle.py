@@ -11,9 +11,9 @@ from projects.operations.rules import learn_rules
 from projects.roles.registry import freeze
 from projects.sql.prepared import prepared
 from projects.sql.statements import update
-from runs.memory import remember
 from runs.models import Run, Webhook
 from runs.protocol.endings import Reason
+from runs.state.memory import remember
 from runs.webhooks.queue import announce
 
 JOB = "carry_run"

@@ -48,7 +48,7 @@ def _one(change: FileDiff, refactor: bool) -> Shown:
     if refactor or len(hunks) < len(whole) + _WORTH_SAVING:
         return Shown(hunks)
     before, after = outline(path, change.store.data(old)), outline(path, data)
-    if not (before.functions or before.steps):
+    if not (before.functions or before.statements):
         return Shown(hunks)
     lost = sorted({f.name for f in before.functions} - {f.name for f in after.functions})
     gone = f"it no longer has {shorten(', '.join(lost), 1000)}; " if lost else ""

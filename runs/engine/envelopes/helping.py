@@ -5,7 +5,7 @@ from functools import partial
 from projects.errors import Refusal
 from projects.text import clip
 from runs.bridge import bridge
-from runs.engine.dispatch import Order, Place, dispatch, payload_for
+from runs.engine.envelopes.dispatch import Order, Place, dispatch, payload_for
 from runs.models import Envelope
 from runs.protocol.endings import Failed
 from runs.protocol.results import Delivery, Verdict

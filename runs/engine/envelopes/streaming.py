@@ -8,7 +8,7 @@ from django.db import Error as DatabaseError
 
 from projects.live.glimpses import MOST_CHARACTERS, Glimpse, send_glimpse
 from runs.bridge import bridge
-from runs.engine.journal import Journal
+from runs.engine.envelopes.journal import Journal
 
 PAUSE = 0.3  # Seconds. A reply that is whole within this time sends nothing.
 REPEAT = 2  # Text that has stopped growing is sent again, for a page that has just been opened.

@@ -1,7 +1,7 @@
 """One worker's hold on one run, from taking it up until it ends or waits."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -19,16 +19,16 @@ from projects.roles import Role
 from projects.roles.registry import frozen
 from projects.sql.prepared import prepared
 from projects.workspace.store import Store
-from runs.bill import Bill, bill_of
+from runs.billing.bill import Bill, bill_of
 from runs.bridge import bridge
-from runs.checkouts import Checkouts
-from runs.claims import StaleClaim, claimed, held
+from runs.llm.client import ModelClient
 from runs.llm.exchange import ModelError
-from runs.llm.models import Models
 from runs.models import Run
 from runs.protocol.endings import Pause
 from runs.sandbox import Sandbox
-from runs.shell import Shell
+from runs.stretch.checkouts import Checkouts
+from runs.stretch.claims import StaleClaim, claimed, held
+from runs.stretch.shell import Shell
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -39,7 +39,7 @@ class Machine:
     """What all the runs on one worker share."""
 
     sandbox: Sandbox
-    models: Models
+    models: ModelClient
     scratch: Path
     # Hears of a call that has no try left. If it raises, the envelope stays open.
     on_model_error: Callable[[ModelError], None] = lambda error: None
@@ -95,18 +95,3 @@ class Stretch:
 @prepared
 def _held(*, run: UUID, job: int | None) -> QuerySet[Run]:
     return held(run, job).select_related("endpoint")
-
-
-async def together(jobs: Iterable[Awaitable[T]]) -> list[T]:
-    """Run side by side. The first error stops the rest, and is raised once they have stopped."""
-    tasks = [asyncio.ensure_future(job) for job in jobs]
-    try:
-        # Not `gather`: it passes a cancellation on, and the second one below would cut short
-        # whatever a job does to clean up.
-        for finished in asyncio.as_completed(tasks):
-            await finished
-        return [task.result() for task in tasks]
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)

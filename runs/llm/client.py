@@ -39,7 +39,7 @@ class Learnt:
     testing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-class Models:
+class ModelClient:
     def __init__(self) -> None:
         self.slots = Slots()
         self._connections: dict[tuple[str, str], Connection] = {}

@@ -1,0 +1,1 @@
+"""What model calls cost: the price of one, and the bill for many."""
