@@ -24,7 +24,7 @@ lint: install-dev
 		unset DATABASE_URL && $(BIN)/mypy && $(BIN)/agency makemigrations --check --dry-run
 
 translations: install-dev
-	$(BIN)/python -m agency.catalogues
+	$(BIN)/python -m agency.translations.catalogues
 
 wheel: $(NEEDS_UV)
 	$(UV) build --wheel

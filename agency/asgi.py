@@ -26,5 +26,5 @@ django.setup(set_prefix=False)
 # These need the models, which Django has loaded.
 polled = import_module("runs.api.waiting").long_polls(Handler())
 http = import_module("projects.http.limits").limit_bodies(polled)
-sockets = import_module("agency.api").sockets + import_module("agency.pages").sockets
+sockets = import_module("agency.urls.api").sockets + import_module("agency.urls.pages").sockets
 application = ProtocolTypeRouter({"http": http, "websocket": URLRouter(sockets)})

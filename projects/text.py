@@ -12,7 +12,7 @@ def storable(text: str) -> str:
 
 
 def phrase(text: str) -> str:
-    """Marks English that a page may show, where `agency.wording` would not find it by itself."""
+    """Marks English that a page may show, where `make translations` would not find it by itself."""
     return text
 
 

@@ -7,7 +7,7 @@ import polib
 import pytest
 from django.utils import translation
 
-from agency.catalogues import CATALOGUES, faults, updated
+from agency.translations.catalogues import CATALOGUES, faults, updated
 from projects.pages.common.translation import translated
 from runs.gate.controls import Sensitivity
 from runs.gate.judgement import judge

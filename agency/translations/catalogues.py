@@ -1,4 +1,4 @@
-"""Bringing each catalogue up to date with the source, and compiling it: `make translations`."""
+"""Bringing each catalogue up to date with the source, and compiling it."""
 
 import re
 import sys
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polib
 
-from agency.wording import ROOT, Message, messages
+from agency.translations.wording import ROOT, Message, messages
 
 CATALOGUES = sorted(ROOT.glob("agency/locale/*/LC_MESSAGES/django.po"))
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sd%]|%|\{[^{}]*\}|</?\w+[^<>]*>")

@@ -10,7 +10,7 @@ from django.utils.translation.template import templatize
 
 from projects.pages.common.translation import STORED
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 # Each sentence in these files can reach a page in English: see `projects.pages.common.translation`.
 SPEAKERS = (
     "*/operations/*.py",
@@ -65,6 +65,9 @@ class Message(NamedTuple):
 
 
 def messages() -> list[Message]:
+    if moved := [pattern for pattern in SPEAKERS if not any(ROOT.glob(pattern))]:
+        # Or its sentences would leave the catalogues unnoticed, with their translations.
+        raise FileNotFoundError(f"SPEAKERS names files that do not exist: {', '.join(moved)}")
     found: list[Message] = []
     for package in ("projects", "runs"):
         for path in sorted((ROOT / package).glob("templates/**/*.html")):

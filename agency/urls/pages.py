@@ -1,3 +1,5 @@
+"""The addresses of the pages, and of the sockets that keep them up to date."""
+
 from typing import Any
 
 from django.urls import include, path

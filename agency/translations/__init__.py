@@ -1,0 +1,1 @@
+"""Keeping the catalogues in `agency/locale` complete: `make translations`."""
