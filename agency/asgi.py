@@ -24,7 +24,7 @@ class Handler(ASGIHandler):
 
 django.setup(set_prefix=False)
 # These need the models, which Django has loaded.
-polled = import_module("runs.api.waiting").long_polls(Handler())
+polled = import_module("runs.api.long_polls").long_polls(Handler())
 http = import_module("projects.http.limits").limit_bodies(polled)
 sockets = import_module("agency.urls.api").sockets + import_module("agency.urls.pages").sockets
 application = ProtocolTypeRouter({"http": http, "websocket": URLRouter(sockets)})

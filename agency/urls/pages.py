@@ -107,9 +107,9 @@ urlpatterns = [
 
 # Django's types know only views, not consumers.
 _consumers: dict[str, Any] = {
-    "projects/<str:slug>/live/": live.Live.as_asgi(feed=conversation.ConversationFeed),
-    "runs/<uuid:run_id>/live/": live.Live.as_asgi(feed=run_feed.RunFeed),
-    "live/": live.Live.as_asgi(feed=home.HomeFeed),
+    "projects/<str:slug>/live/": live.PageSocket.as_asgi(feed=conversation.ConversationFeed),
+    "runs/<uuid:run_id>/live/": live.PageSocket.as_asgi(feed=run_feed.RunFeed),
+    "live/": live.PageSocket.as_asgi(feed=home.HomeFeed),
     "<path:anything>": live.Nowhere.as_asgi(),
     "": live.Nowhere.as_asgi(),
 }

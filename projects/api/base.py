@@ -41,7 +41,7 @@ class View(GenericAPIView[Any]):
         super().initial(request, *args, **kwargs)
         self.admit(**kwargs)
         if hasattr(self, "is_ready"):
-            seconds_to_wait(request.query_params)  # `runs.api.waiting` leaves refusing to the view.
+            seconds_to_wait(request.query_params)  # A long poll leaves refusing to the view.
 
     def admit(self, **route: Any) -> None:
         """Turn away whoever may not do this, before a body is read. Operations check again."""

@@ -5,11 +5,8 @@ its `?after=`. Nothing else is remembered, so any process can take over after an
 """
 
 import asyncio
-import logging
-from collections.abc import Callable
-from contextlib import suppress
-from io import BytesIO
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -17,7 +14,6 @@ from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.exceptions import SuspiciousOperation
-from django.core.handlers.asgi import ASGIRequest
 from django.db import Error as DatabaseError
 from django.template.loader import render_to_string
 from django.utils import translation
@@ -30,10 +26,8 @@ from projects.models import Project, User
 from projects.pages.common.base import Context, number
 from projects.pages.language import language_of
 from runs.bridge import bridge
+from runs.sockets import PushingSocket
 
-SHUT_OUT, TRY_AGAIN = 4403, 1011  # htmx reconnects after the second, and not after the first.
-
-log = logging.getLogger(__name__)
 Part = tuple[str, Context]
 
 
@@ -41,7 +35,7 @@ class Feed:
     """One look at a page's subject. It is made anew for each push, and refuses an outsider."""
 
     project: Project
-    pause = 0.25  # Seconds between pushes: events that come faster are rendered together.
+    pause = 0.25  # Seconds between pushes.
     run_id = ""  # The run whose models' text the page shows as it is written.
 
     @property
@@ -64,31 +58,38 @@ class Feed:
         raise NotImplementedError
 
 
-class Live(AsyncWebsocketConsumer):
+class PageSocket(PushingSocket):
     def __init__(self, feed: Callable[..., Feed]) -> None:
         super().__init__()
         self.feed = feed
-        self.pushing: asyncio.Task[None] | None = None
         self.heard: dict[int, Glimpse] = {}  # The latest of each envelope.
         self.shown: list[Glimpse] | None = None  # Unknown on a page that has reconnected.
 
-    async def connect(self) -> None:
-        scope: Any = self.scope
-        self.arguments = scope["url_route"]["kwargs"]
-        try:
-            self.request = ASGIRequest({**scope, "method": "GET"}, BytesIO())
-            self._check_origin()
-            self.after = number(self.request.GET, "after") or 0
-            feed = await bridge(self._look)
-        except (Refusal, SuspiciousOperation, DatabaseError):
-            await self.close()
-            return
-        await self.accept()
-        self.pushing = asyncio.create_task(self._keep_up(feed))
+    def admit(self) -> None:
+        self._check_origin()
+        self.after = number(self.request.GET, "after") or 0
+        feed = self._look()
+        self.pause, self.watched, self.run_id = feed.pause, feed.watched, feed.run_id
 
-    async def disconnect(self, code: int) -> None:
-        if self.pushing:
-            self.pushing.cancel()
+    async def refuse(self, error: Exception) -> None:
+        if not isinstance(error, Refusal | SuspiciousOperation | DatabaseError):
+            raise error
+        await self.close()
+
+    @contextmanager
+    def watch(self) -> Iterator[asyncio.Event]:
+        def hear(glimpse: Glimpse) -> None:
+            self.heard[glimpse.envelope] = glimpse
+            news.set()
+
+        with watching(self.watched) as news, hearing(self.run_id, hear):
+            yield news
+
+    async def push(self, news: asyncio.Event) -> bool:
+        self.after, html = await bridge(self._render, list(self.heard.values()))
+        if html:
+            await self.send(html)
+        return True
 
     def _check_origin(self) -> None:
         """Browsers send cookies with another site's socket too."""
@@ -105,7 +106,7 @@ class Live(AsyncWebsocketConsumer):
         user = self.request.user = get_user(self.request)
         if not isinstance(user, User):
             raise Forbidden
-        return self.feed(Actor.of(user), self.request.GET, **self.arguments)
+        return self.feed(Actor.of(user), self.request.GET, **self.route)
 
     def _render(self, heard: list[Glimpse]) -> tuple[int, str]:
         feed = self._look()
@@ -125,35 +126,9 @@ class Live(AsyncWebsocketConsumer):
         self.shown = current
         return feed.cursor, html
 
-    async def _keep_up(self, feed: Feed) -> None:
-        try:
-            await self._push(feed)
-        except Refusal:
-            await self.close(SHUT_OUT)
-        except OSError:
-            pass  # The browser has left.
-        except Exception:
-            log.exception("A live page could not be updated.")
-            await self.close(TRY_AGAIN)
-
-    async def _push(self, feed: Feed) -> None:
-        def hear(glimpse: Glimpse) -> None:
-            self.heard[glimpse.envelope] = glimpse
-            news.set()
-
-        with watching(feed.watched) as news, hearing(feed.run_id, hear):
-            while await news.wait():
-                news.clear()
-                try:
-                    self.after, html = await bridge(self._render, list(self.heard.values()))
-                except DatabaseError:
-                    news.set()
-                else:
-                    if html:
-                        await self.send(html)
-                await asyncio.sleep(feed.pause)
-
 
 class Nowhere(AsyncWebsocketConsumer):
+    """Refuses an unknown address, for which Channels would log an error."""
+
     async def connect(self) -> None:
         await self.close()
