@@ -50,14 +50,14 @@ class SiteExport(View):
         return _export(trail_of(self.actor, None), request)
 
 
-class ProjectVerdict(ProjectView):
+class VerifyProject(ProjectView):
     @operation("verify_project_events", **_VERIFY)
     def get(self, request: Request, slug: str) -> Response:
         """Check the project's trail and all that it covers. A broken one is also a 200."""
         return _verify(trail_of(self.actor, self.project), request)
 
 
-class SiteVerdict(View):
+class VerifySite(View):
     @operation("verify_site_events", **_VERIFY)
     def get(self, request: Request) -> Response:
         """Check the site's trail, for administrators. A broken one is also a 200."""

@@ -7,10 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from projects.api.filters import Filters
 from projects.api.schema import operation
 from projects.api.shapes import Fields, Output
 from projects.operations.rows import get_row
-from runs.api.inputs import EnvelopeFilters
 from runs.api.runs import RunView
 from runs.models import Entry, Envelope
 from runs.protocol.steps import load_step
@@ -69,6 +69,11 @@ class EnvelopeDetailSerializer(EnvelopeSerializer):
 
     class Meta(EnvelopeSerializer.Meta):
         fields = [*EnvelopeSerializer.Meta.fields, "journal"]
+
+
+class EnvelopeFilters(Filters):
+    to = serializers.CharField(source="role", help_text="A role's name.")
+    intent = serializers.CharField()
 
 
 class Envelopes(RunView):

@@ -1,3 +1,5 @@
+"""What a program sends to start a run, to change its budget, or to filter the list."""
+
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -72,12 +74,5 @@ class RunFilters(Filters):
     until = serializers.DateTimeField(source="created_at__lte", help_text="Asked then or earlier.")
 
 
-class EnvelopeFilters(Filters):
-    to = serializers.CharField(source="role", help_text="A role's name.")
-    intent = serializers.CharField()
-
-
-class NewSchedule(Input):
-    request = Text()
-    cron = Text(help_text="Minute, hour, day, month and weekday, such as `0 8 * * MON`.")
-    time_zone = Text(help_text="Such as `Europe/Berlin`.")
+class NewBudget(Input):
+    budget = BudgetField(help_text="The new total, with what is spent.")

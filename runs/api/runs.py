@@ -17,10 +17,11 @@ from projects.api.schema import operation
 from projects.api.shapes import Words
 from projects.errors import NotFound, Refusal
 from projects.http.bodies import parse_object
-from runs.api.inputs import NewRun, NewRunWithFiles, RunFilters
+from runs.api.inputs import NewBudget, NewRun, NewRunWithFiles, RunFilters
 from runs.api.serializers import MessageSerializer, RunDetailSerializer, RunSerializer
 from runs.models import Run
 from runs.operations.attachments import Upload, uploaded
+from runs.operations.budget import set_budget
 from runs.operations.control import adopt_draft, approve_run, cancel_run, get_run, send_message
 from runs.operations.start import start_run
 from runs.search import matching, search_terms
@@ -126,6 +127,13 @@ class Adopt(RunView):
         """Make the draft of a failed or cancelled run the head, on your own authority."""
         self.body()
         return self.one(adopt_draft(self.actor, self.run))
+
+
+class RunBudget(RunView):
+    @operation("set_budget", NewBudget, RunDetailSerializer)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Change the budget of a run that has not ended. If it waits for that, it goes on."""
+        return self.one(set_budget(self.actor, self.run, **self.body(NewBudget)))
 
 
 class Messages(RunView):

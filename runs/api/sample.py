@@ -1,3 +1,5 @@
+"""Starting the recorded sample."""
+
 from rest_framework.request import Request
 from rest_framework.response import Response
 

@@ -1,14 +1,29 @@
 """Requests that repeat."""
 
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.api.base import ProjectView
 from projects.api.schema import operation
+from projects.api.shapes import Input, Output, Text
 from projects.operations.rows import get_row
-from runs.api.inputs import NewSchedule
-from runs.api.serializers import ScheduleSerializer
+from runs.models import Schedule
 from runs.operations.schedules import add_schedule, delete_schedule
+
+
+class NewSchedule(Input):
+    request = Text()
+    cron = Text(help_text="Minute, hour, day, month and weekday, such as `0 8 * * MON`.")
+    time_zone = Text(help_text="Such as `Europe/Berlin`.")
+
+
+class ScheduleSerializer(Output):
+    author = serializers.CharField(source="author.username", allow_null=True)
+
+    class Meta:
+        model = Schedule
+        fields = ["id", "request", "cron", "time_zone", "author", "next_due"]
 
 
 class Schedules(ProjectView):

@@ -1,4 +1,4 @@
-"""How a run, its messages and its schedule read."""
+"""How a run and its messages read."""
 
 from typing import Any
 
@@ -9,9 +9,10 @@ from projects.api.budget import ShownBudget
 from projects.api.history import ChangeSerializer
 from projects.api.shapes import Output
 from projects.http.responses import absolute
+from projects.workspace.diff import diff
 from projects.workspace.store import Store
 from runs.billing.bill import bill_of, bills
-from runs.models import Message, Run, Schedule, Task
+from runs.models import Message, Run, Task
 from runs.protocol.proof import Proof
 from runs.state.drafts import draft_of
 
@@ -134,21 +135,11 @@ class RunDetailSerializer(RunSerializer):
     @extend_schema_field(ChangeSerializer(many=True))
     def get_files(self, run: Run) -> list[dict[str, str]]:
         store = Store(run.project_id)
-        return [
-            {"path": path, "status": "added" if not old else "changed" if new else "deleted"}
-            for path, (old, new) in store.changes(run.base, draft_of(run, store)).items()
-        ]
+        files = diff(store, run.base, draft_of(run, store))
+        return [{"path": file.path, "status": file.status} for file in files]
 
 
 class MessageSerializer(Output):
     class Meta:
         model = Message
         fields = ["id", "author", "text", "question", "created_at"]
-
-
-class ScheduleSerializer(Output):
-    author = serializers.CharField(source="author.username", allow_null=True)
-
-    class Meta:
-        model = Schedule
-        fields = ["id", "request", "cron", "time_zone", "author", "next_due"]

@@ -1,4 +1,4 @@
-"""The site's web settings, and the sources that a project's roles have read."""
+"""The site's settings for reaching the web."""
 
 from typing import Any
 
@@ -7,13 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import AdministratorView, ProjectView
-from projects.api.filters import ByRun
+from projects.api.base import AdministratorView
 from projects.api.schema import operation
 from projects.api.shapes import Input, Output, Text
-from projects.models import Site, Source
-from projects.operations.rows import get_row
-from projects.sources import citable
+from projects.models import Site
 from runs.operations.web import set_allowed_hosts, set_search
 
 
@@ -54,37 +51,3 @@ class Web(AdministratorView):
                 url = given.get("search_url", site.search_url * (provider == site.search_provider))
                 set_search(self.actor, provider, url, given.get("search_key", ""))
         return self.get(request)
-
-
-class SourceSerializer(Output):
-    kind = serializers.CharField(help_text="`page` or `file`.")
-
-    class Meta:
-        model = Source
-        fields = ["id", "kind", "address", "title", "note", "readable", "run_id", "created_at"]
-
-
-class SourceDetailSerializer(SourceSerializer):
-    text = serializers.CharField(help_text="A fact's `start` counts its Unicode characters.")
-
-    class Meta(SourceSerializer.Meta):
-        fields = [*SourceSerializer.Meta.fields, "text"]
-
-
-class Sources(ProjectView):
-    serializer_class = SourceSerializer
-    filters = ByRun
-
-    @operation("list_sources", gives=SourceSerializer(many=True))
-    def get(self, request: Request, slug: str) -> Response:
-        """The pages and files that roles have read, oldest first."""
-        return self.page(citable(self.project).defer("text").order_by("id"))
-
-
-class OneSource(ProjectView):
-    serializer_class = SourceDetailSerializer
-
-    @operation("get_source", gives=SourceDetailSerializer)
-    def get(self, request: Request, slug: str, id: int) -> Response:
-        """The stored copy, which facts were checked against."""
-        return self.one(get_row(citable(self.project), id))

@@ -16,7 +16,7 @@ from projects.pages.common.base import Context, Window, number
 from projects.pages.common.changes import shown_changes
 from projects.pages.files import Files
 from projects.text import storable
-from runs.api.git import patch_download
+from runs.api.drafts import patch_download
 from runs.pages.run import AboutRun
 from runs.pages.work import Work
 from runs.protocol.steps import Call, Prompt, Reply, Step, ToolResult, load_step

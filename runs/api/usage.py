@@ -1,4 +1,4 @@
-"""A run's budget, its calls, and a project's usage over time."""
+"""What model calls used and cost: a run's call by call, and a project's over time."""
 
 from typing import Any
 from uuid import UUID
@@ -9,18 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.api.base import ProjectView
-from projects.api.budget import BudgetField
 from projects.api.schema import operation
-from projects.api.shapes import Input, Output
+from projects.api.shapes import Output
 from runs.api.runs import RunView
-from runs.api.serializers import BillSerializer, RunDetailSerializer
+from runs.api.serializers import BillSerializer
 from runs.billing.bill import PERIODS, calls_of, usage_of
 from runs.models import Entry
-from runs.operations.budget import set_budget
-
-
-class NewBudget(Input):
-    budget = BudgetField(help_text="The new total, with what is spent.")
 
 
 class CallSerializer(Output):
@@ -45,13 +39,6 @@ class PeriodSerializer(serializers.Serializer[Any]):
 class ProjectUsageSerializer(serializers.Serializer[Any]):
     total = BillSerializer()
     periods = PeriodSerializer(many=True, help_text="Those with a call, newest first.")
-
-
-class RunBudget(RunView):
-    @operation("set_budget", NewBudget, RunDetailSerializer)
-    def post(self, request: Request, id: UUID) -> Response:
-        """Change the budget of a run that has not ended. If it waits for that, it goes on."""
-        return self.one(set_budget(self.actor, self.run, **self.body(NewBudget)))
 
 
 class Calls(RunView):
