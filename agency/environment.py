@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -30,6 +31,26 @@ def web_address(name: str) -> str:
     except ValueError:
         pass
     raise StartupError(f"{name} must be an address that starts with http:// or https://.")
+
+
+def site_address() -> str:
+    """`AGENCY_URL` as browsers write it in `Origin`, which is compared letter for letter."""
+    if not (text := web_address("AGENCY_URL")):
+        return ""
+    parts = urlsplit(text)
+    try:
+        host = (parts.hostname or "").encode("idna").decode()
+    except UnicodeError:
+        host = ""
+    host = f"[{host}]" if ":" in host else host
+    extras = parts.path.strip("/") or parts.query or parts.fragment or "@" in parts.netloc
+    if extras or not re.fullmatch(r"[a-z\d.-]+|\[[a-f\d.:]+\]", host):
+        raise StartupError(
+            "AGENCY_URL must be only a host's address, such as https://agency.example.com. "
+            "Agency cannot be served under a path."
+        )
+    is_usual = parts.port in (None, {"http": 80, "https": 443}[parts.scheme])
+    return f"{parts.scheme}://{host}" + ("" if is_usual else f":{parts.port}")
 
 
 def database() -> tuple[dict[str, Any], str]:

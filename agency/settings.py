@@ -5,15 +5,16 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
+from django.http.request import split_domain_port
 
-from agency.environment import database, number, web_address
+from agency.environment import database, number, site_address, web_address
 from agency.home import home, secret_key
 
 django_stubs_ext.monkeypatch()
 
 
 AGENCY_HOME = home()
-AGENCY_URL = web_address("AGENCY_URL").rstrip("/")
+AGENCY_URL = site_address()
 AGENCY_MODEL = os.environ.get("AGENCY_MODEL", "").strip()
 OPENAI_BASE_URL = web_address("OPENAI_BASE_URL")
 OPENAI_API_KEY = os.environ.get("OPENAI_API_KEY", "").strip()
@@ -39,9 +40,17 @@ SECRET_KEY = secret_key()
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if AGENCY_URL:
-    ALLOWED_HOSTS.append(urlsplit(AGENCY_URL).hostname or "")
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(AGENCY_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [AGENCY_URL]
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = AGENCY_URL.startswith("https:")
+if AGENCY_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    # Believed from any sender: one who forges it only spares themselves the redirect.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(AGENCY_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # These ask for HSTS on every subdomain, which would bind sites that are not Agency's.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     "agency",
@@ -89,7 +98,7 @@ _database, AGENCY_DATABASE_FAULT = database()
 DATABASES = {"default": _database}
 DATABASES["default"].setdefault("OPTIONS", {}).update(
     pool={"min_size": 1, "max_size": 16, "timeout": 30},
-    prepare_threshold=2,  # For `projects.statements`.
+    prepare_threshold=2,  # For `projects.sql.statements`.
     # A process that is paused inside a transaction must not keep a project locked.
     options="-c idle_in_transaction_session_timeout=15s",
 )

@@ -43,9 +43,7 @@ class Command(AgencyCommand):
             adopt_endpoint()
             with workshop() as (sandbox, scratch), suppress(Stopped):
                 name = "localhost" if ip_address(address).is_unspecified else host
-                _greet(
-                    settings.AGENCY_URL or f"http://{f'[{name}]' if ':' in name else name}:{port}"
-                )
+                _greet(f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}")
                 run_until_signal(together([_serve(door), listen(), work(sandbox, scratch)]))
 
 
@@ -66,8 +64,11 @@ def _bind(host: str, port: int) -> socket.socket:
     return door
 
 
-def _greet(url: str) -> None:
+def _greet(own_url: str) -> None:
+    url = settings.AGENCY_URL or own_url
     lines = [f"Agency is at {url}/  (Ctrl-C stops it)"]
+    if url.startswith("https:"):
+        lines.append(f"It listens at {own_url} for your proxy, which must send X-Forwarded-Proto.")
     if code := setup_code():
         lines.append(f"Create the administrator with this one-time link:\n  {url}/setup/{code}/")
     try:
