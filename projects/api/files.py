@@ -16,9 +16,8 @@ from projects.api.schema import BYTES, operation
 from projects.documents.export import exported
 from projects.errors import Refusal
 from projects.http.responses import download
-from projects.operations.files import delete_file, put_file, read_file
+from projects.operations.files import delete_file, put_file, read_file, saved_as
 from projects.operations.revisions import get_revision, tree_at
-from projects.workspace.paths import clean_path
 from projects.workspace.store import LINK, RUNNABLE, Store
 from projects.workspace.walking import files_after
 
@@ -85,7 +84,8 @@ class OneFile(ProjectView):
         if path.endswith("/"):
             raise Refusal(f"{path!r} names a folder. Add the file's name.")
         project = put_file(self.actor, self.project, path, request.read(), seen=self._seen())
-        return self.one({"path": clean_path(path), "revision": project.head})
+        path = saved_as(Store(project.pk), path, project.tree)
+        return self.one({"path": path, "revision": project.head})
 
     @operation("delete_file", status=204, parameters=[_SINCE])
     def delete(self, request: Request, slug: str, path: str) -> Response:

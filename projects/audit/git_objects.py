@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+from dulwich.errors import ObjectFormatException
 from dulwich.objects import parse_tree
 
+from projects.errors import Refusal
 from projects.git.graph import links_of
 from projects.models import EMPTY_TREE, Project
 from projects.workspace import objects
@@ -34,13 +36,16 @@ class Objects:
                 if kind not in NAMES or Raw.of(kind, data).sha != sha:
                     return f"git object {sha} was altered"
                 self._sound.add(sha)
-                if kind == TREE:
-                    entries = parse_tree(data, 20)
-                    below |= {child.decode() for _, mode, child in entries if mode != SUBMODULE}
-                elif kind == COMMIT:
-                    links = links_of(data)
-                    below.add(links.tree)
-                    parents.update(links.parents)
+                try:
+                    if kind == TREE:
+                        entries = parse_tree(data, 20)
+                        below |= {child.decode() for _, mode, child in entries if mode != SUBMODULE}
+                    elif kind == COMMIT:
+                        links = links_of(data)
+                        below.add(links.tree)
+                        parents.update(links.parents)
+                except (Refusal, ObjectFormatException, ValueError):  # No such one is ever let in.
+                    return f"git object {sha} was altered"
             if missing := level - self._sound:
                 return f"git object {min(missing)} is missing"
             level = below | self._unlisted(parents - self._sound)

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from typing import Any
 
 import psycopg
 from django.utils import timezone
@@ -19,8 +20,15 @@ from projects.live import glimpses
 from projects.live.glimpses import Glimpse
 
 ANY_PROJECT = 0
+# This connection only reads, so nothing else would tell that a network has forgotten it.
+_KEEP_ALIVE: dict[str, Any] = {
+    "keepalives_idle": 30,
+    "keepalives_interval": 10,
+    "keepalives_count": 3,
+}
 
 log = logging.getLogger(__name__)
+# By project: each watcher's flag, and whether it wants to hear of a run's steps.
 _watchers: defaultdict[int, dict[asyncio.Event, bool]] = defaultdict(dict)
 _hearers: defaultdict[str, set[Callable[[Glimpse], None]]] = defaultdict(set)
 _closing = threading.Event()
@@ -84,8 +92,8 @@ def is_closing() -> bool:
 async def _listen() -> None:
     while True:
         try:
-            connecting = psycopg.AsyncConnection.connect(**connector_params(), autocommit=True)
-            async with await connecting as connection:
+            settings = _KEEP_ALIVE | connector_params() | {"autocommit": True}
+            async with await psycopg.AsyncConnection.connect(**settings) as connection:
                 await connection.execute(f"LISTEN {CHANNEL}; LISTEN {glimpses.CHANNEL}")
                 for project_id in _watchers:  # Notices may have been missed while it was away.
                     _wake(project_id)
@@ -97,8 +105,9 @@ async def _listen() -> None:
 
 async def _read_notices(connection: PGconn) -> None:
     """Not `Connection.notifies`, which sets up its wait anew for each one, and polls when idle."""
-    loop, readable, socket = asyncio.get_running_loop(), asyncio.Event(), os.dup(connection.socket)
-    loop.add_reader(socket, readable.set)  # A copy, as libpq closes its own when the server goes.
+    loop, readable = asyncio.get_running_loop(), asyncio.Event()
+    socket = os.dup(connection.socket)  # A copy, as libpq closes its own when the server goes.
+    loop.add_reader(socket, readable.set)
     try:
         while True:
             await readable.wait()
@@ -107,8 +116,8 @@ async def _read_notices(connection: PGconn) -> None:
             while notice := connection.notifies():
                 if notice.relname.decode() == CHANNEL:
                     project, _, step = notice.extra.partition(b" ")
-                    _wake(int(project), bool(step))
-                    _wake(ANY_PROJECT, bool(step))
+                    _wake(int(project), is_step=bool(step))
+                    _wake(ANY_PROJECT, is_step=bool(step))
                 else:
                     _pass_on(Glimpse.parse(notice.extra.decode()))
     finally:
@@ -121,7 +130,7 @@ def _pass_on(glimpse: Glimpse) -> None:
         hear(glimpse)
 
 
-def _wake(project_id: int, is_step: bool = False) -> None:
+def _wake(project_id: int, *, is_step: bool = False) -> None:
     for news, wants_steps in _watchers.get(project_id, {}).items():
         if wants_steps or not is_step:
             news.set()

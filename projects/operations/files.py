@@ -17,6 +17,11 @@ def read_file(project: Project, tree: str, path: str) -> bytes:
     return data
 
 
+def saved_as(store: Store, path: str, *trees: str) -> str:
+    """A file that came by git can have a name that `clean_path` would respell. It keeps it."""
+    return path if any(store.find(tree, path) for tree in trees) else clean_path(path)
+
+
 def put_file(
     actor: Actor, project: Project, path: str, data: bytes, *, seen: str | None = None
 ) -> Project:
@@ -24,10 +29,10 @@ def put_file(
 
     With `seen`, it refuses if the file is no longer as it was in that tree.
     """
-    path = clean_path(path)
-    check_size(path, len(data))
+    check_size(clean_path(path), len(data))
     store = Store(project.pk)
     with changing(actor, project) as project:
+        path = saved_as(store, path, project.tree, seen or project.tree)
         store.check_room(project.tree, path)
         _check_unchanged(store, project, path, seen)
         old = store.find(project.tree, path)

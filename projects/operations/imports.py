@@ -1,7 +1,6 @@
 """Work that comes from outside: a push, an archive, or several files at once."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from typing import IO, Literal
 
 from django.db import transaction
@@ -29,7 +28,8 @@ Way = Literal["push", "archive", "upload", "upstream", "fork"]
 def arrive(project: Project, actor: Actor, way: Way, revisions: Sequence[Revision]) -> None:
     """What happens after any import. The project's lock is held."""
     set_head(project, actor, revisions)
-    transaction.on_commit(partial(note_changes, *revisions), robust=True)  # Too long for the lock.
+    # It takes too long for the lock. Django's report of a failure would itself fail on a partial.
+    transaction.on_commit(lambda: note_changes(*revisions), robust=True)
     record(project, actor, "files.imported", way=way, commit=project.head, commits=len(revisions))
     propose_after_import(project)
     if way not in ("upload", "fork") and not project.has_imported:

@@ -22,18 +22,24 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
     """Turns a function that builds a query set into one that returns its rows.
 
     Keyword arguments are plain values, which `build` may only hand to a filter. Positional ones
-    may shape the query, which is compiled anew for each. Rows are models, or `values_list` tuples.
+    may shape the query, which is compiled anew for each. Whatever else `build` uses, such as the
+    time, is fixed at its first call. Rows are models, or `values_list` tuples.
     """
 
     @lru_cache(maxsize=500)
-    def compiled(shape: tuple[Any, ...], names: tuple[str, ...]) -> _Statement:
+    def compiled(
+        shape: tuple[Any, ...], names: tuple[str, ...], nulls: tuple[str, ...]
+    ) -> _Statement:
+        # The ORM must see a None to write IS NULL, since nothing is equal to NULL.
+        blanks = {name: None if name in nulls else _Blank(name) for name in names}
         untyped: Callable[..., QuerySet[Any, Row]] = build
-        return _Statement(untyped(*shape, **{name: _Blank(name) for name in names}))
+        return _Statement(untyped(*shape, **blanks))
 
     @wraps(build)
     def read(*shape: P.args, **values: P.kwargs) -> list[Row]:
+        nulls = tuple(name for name, value in values.items() if value is None)
         try:
-            statement = compiled(shape, tuple(values))
+            statement = compiled(shape, tuple(values), nulls)
         except EmptyResultSet:
             return []
         return statement.rows(values)
@@ -42,6 +48,8 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
 
 
 class _Blank(Expression):
+    """Keeps a value's place among the compiled query's parameters."""
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self.name = name
@@ -55,7 +63,10 @@ class _Statement:
         compiler = rows.query.get_compiler(DEFAULT_DB_ALIAS)
         self.sql, self.values = compiler.as_sql()
         self.model = rows.model if rows._iterable_class is orm.ModelIterable else None
-        if self.model:
+        if not self.model:
+            assert rows._iterable_class is orm.ValuesListIterable, "other rows come as tuples too"
+        else:
+            assert not rows.query.annotation_select, "a model would not get its annotations"
             about, columns = compiler.klass_info, compiler.select
             self.names = [columns[index][0].target.attname for index in about["select_fields"]]
             populators: Any = orm.get_related_populators

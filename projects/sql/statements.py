@@ -31,7 +31,7 @@ def query(sql: str, *values: object) -> list[Any]:
     if database.connection is None:
         database.ensure_connection()
     with database.wrap_database_errors, psycopg.Cursor(database.connection) as cursor:
-        cursor.format = Format.BINARY  # Django leaves JSON unparsed in the other.
+        cursor.format = Format.BINARY  # Django leaves JSON unparsed in text format.
         logged = database.make_debug_cursor(cursor) if database.queries_logged else cursor
         logged.execute(sql, values)
         return cursor.fetchall() if cursor.rownumber is not None else []
@@ -58,18 +58,19 @@ def insert(row: Row) -> Row:
 
 def update(row: Model, **changes: object) -> None:
     """Set these fields, and store them."""
-    _, sql, values = updating(row, **changes)
-    query(sql, *values)
+    if changes:
+        _, sql, values = updating(row, **changes)
+        query(sql, *values)
 
 
 def save(row: Model) -> None:
     """Store every field of a row that exists."""
-    fields = (field.attname for field in _fields(type(row)) if not field.primary_key)
+    fields = (field.attname for field in _written_fields(type(row)) if not field.primary_key)
     update(row, **{name: getattr(row, name) for name in fields})
 
 
 def inserting(row: Model) -> Clause:
-    fields, table = _fields(type(row)), row._meta.db_table
+    fields, table = _written_fields(type(row)), row._meta.db_table
     columns = ", ".join(f'"{field.column}"' for field in fields)
     sql = f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
@@ -79,17 +80,17 @@ def inserting(row: Model) -> Clause:
 def updating(row: Model, **changes: object) -> Clause:
     for name, value in changes.items():
         setattr(row, name, value)
-    fields, table = _fields(type(row), *changes), row._meta.db_table
+    fields: Any = [row._meta.get_field(name) for name in changes]
+    table = row._meta.db_table
     settings = ", ".join(f'"{field.column}" = %s' for field in fields)
     values = [*_values(row, fields, new=False), row.pk]
     return Clause(f"in_{table}", f"UPDATE {table} SET {settings} WHERE id = %s", values)
 
 
 @cache
-def _fields(model: type[Model], *names: str) -> "tuple[Field[Any, Any], ...]":
-    """Those named, or else all that Postgres does not fill in itself."""
-    fields: Any = map(model._meta.get_field, names) if names else model._meta.fields
-    return tuple(f for f in fields if f.concrete and f is not model._meta.auto_field)
+def _written_fields(model: type[Model]) -> "tuple[Field[Any, Any], ...]":
+    """All that Postgres does not fill in itself."""
+    return tuple(f for f in model._meta.fields if f.concrete and f is not model._meta.auto_field)
 
 
 def _values(row: Model, fields: "Sequence[Field[Any, Any]]", *, new: bool) -> list[object]:

@@ -90,11 +90,11 @@ class Store:
 
     def locate(self, tree: str, raw: str) -> tuple[str, File | None]:
         """Find a path as a model spells it. The literal spelling wins where both exist."""
-        literal, folded = clean_path(raw), clean_path(unicodedata.normalize("NFKC", raw))
-        for path in (literal, folded, folded.removeprefix("workspace/")):
+        cleaned, folded = clean_path(raw), clean_path(unicodedata.normalize("NFKC", raw))
+        for path in (raw, cleaned, folded, folded.removeprefix("workspace/")):
             if found := self.find(tree, path):
                 return path, found
-        return literal, None
+        return cleaned, None
 
     def data(self, file: File) -> bytes:
         return self.load([file.sha])[file.sha]

@@ -182,7 +182,7 @@ def test_any_data_from_many_writers_verifies_in_the_database_and_in_an_export(db
     assert verify(project) == verify_export(io.BytesIO(whole))
     assert (verify(project).events, verify(project).hash) == (522, project.last_hash)
 
-    manual = (Path(__file__).parents[2] / "docs/audit.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/audit.md").read_text()
     script = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
     printed = subprocess.check_output([sys.executable, "-c", script], input=whole)
     assert printed.decode().strip() == project.last_hash
