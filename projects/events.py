@@ -13,6 +13,7 @@ from projects.sql.statements import Clause, at_once, query
 
 CHANNEL = "agency_events"
 
+_SITE_ID = 1
 _NOW = Clause("now", "SELECT clock_timestamp() AS time")
 # Updating the owner's row puts writers in line and chains the hash, as `canonical.link` does.
 _ADVANCE = """
@@ -53,20 +54,28 @@ def record(
 
 
 def recording(
-    project_id: int,
+    project_id: int | None,
     actor: Actor,
     kind: str,
     run_id: UUID | None,
     rows: Iterable[Covered],
     data: dict[str, object],
 ) -> list[Clause]:
-    """`record`, as a part of the one statement that makes the change."""
-    return _clauses(_TO_PROJECT, project_id, actor, kind, run_id, rows, data)
+    """`record`, as a part of the one statement that makes the change. No project means the site."""
+    covers = {row.reference(): row.fingerprint() for row in rows}
+    plain = (kind, actor.name, actor.type.value, actor.token, actor.door, run_id)
+    body = digest(dict(zip(BODY, (*plain, data, covers), strict=True)))
+    advance, append = _TO_SITE if project_id is None else _TO_PROJECT
+    return [
+        _NOW,
+        Clause("trail", advance, (body, project_id or _SITE_ID)),
+        Clause("event", append, (*plain, json.dumps(data), json.dumps(covers))),
+    ]
 
 
 def record_site(actor: Actor, kind: str, /, **data: object) -> None:
     """Append to the site's own trail, in the transaction that made the change."""
-    at_once(_clauses(_TO_SITE, 1, actor, kind, None, (), data))
+    at_once(recording(None, actor, kind, run_id=None, rows=(), data=data))
 
 
 def wake(project_ids: Iterable[int]) -> None:
@@ -82,20 +91,3 @@ def record_once(project: Project, actor: Actor, kind: str, run_id: UUID, /, **da
     if new := not query(same, run_id, kind, json.dumps(data)):
         record(project, actor, kind, run_id, **data)
     return new
-
-
-def _clauses(
-    statements: tuple[str, str],
-    owner_id: int,
-    actor: Actor,
-    kind: str,
-    run_id: UUID | None,
-    rows: Iterable[Covered],
-    data: dict[str, object],
-) -> list[Clause]:
-    covers = {row.reference(): row.fingerprint() for row in rows}
-    plain = (kind, actor.name, actor.type.value, actor.token, actor.door, run_id)
-    body = digest(dict(zip(BODY, (*plain, data, covers), strict=True)))
-    advance, append = statements
-    event = Clause("event", append, (*plain, json.dumps(data), json.dumps(covers)))
-    return [_NOW, Clause("trail", advance, (body, owner_id)), event]
