@@ -114,14 +114,14 @@ LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["projects.api.auth.BearerToken"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["projects.api.common.auth.BearerToken"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "projects.api.paging.Pages",
-    "DEFAULT_SCHEMA_CLASS": "projects.api.schema.Schema",
+    "DEFAULT_PAGINATION_CLASS": "projects.api.common.paging.Pages",
+    "DEFAULT_SCHEMA_CLASS": "projects.api.common.schema.Schema",
     "DEFAULT_METADATA_CLASS": None,
-    "EXCEPTION_HANDLER": "projects.api.errors.handle_error",
+    "EXCEPTION_HANDLER": "projects.api.common.errors.handle_error",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Agency",

@@ -19,7 +19,7 @@ from projects.api import (
     upstream,
     users,
 )
-from projects.api.errors import unknown_address
+from projects.api.common.errors import unknown_address
 from runs.api import (
     audit,
     drafts,

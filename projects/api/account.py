@@ -6,9 +6,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import View
-from projects.api.schema import operation
-from projects.api.shapes import Input, Output, Text
+from projects.api.common.base import View
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Input, Output, Text
 from projects.api.users import UserSerializer
 from projects.models import Token
 from projects.operations import tokens

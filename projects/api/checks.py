@@ -5,9 +5,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.access import changing
-from projects.api.base import ProjectView
-from projects.api.schema import operation
-from projects.api.shapes import Input, Output, Text
+from projects.api.common.base import ProjectView
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Input, Output, Text
 from projects.models import Check, Proposal
 from projects.operations import proposals
 from projects.operations.checks import delete_check, save_check

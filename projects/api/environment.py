@@ -5,9 +5,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.access import Level
-from projects.api.base import ProjectView
-from projects.api.schema import operation
-from projects.api.shapes import Input, Output, Text
+from projects.api.common.base import ProjectView
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Input, Output, Text
 from projects.models import CommandEnvironment
 from projects.operations.environment import change_environment, stored_environment
 

@@ -10,9 +10,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import ProjectView
-from projects.api.paging import PathPages
-from projects.api.schema import BYTES, operation
+from projects.api.common.base import ProjectView
+from projects.api.common.paging import PathPages
+from projects.api.common.schema import BYTES, operation
 from projects.documents.export import exported
 from projects.errors import Refusal
 from projects.http.responses import download

@@ -8,15 +8,15 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import ProjectView, View
+from projects.api.common.base import ProjectView, View
+from projects.api.common.filters import ByRun
+from projects.api.common.paging import DiffPages
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Output
 from projects.api.files import REVISION
-from projects.api.filters import ByRun
-from projects.api.paging import DiffPages
 from projects.api.projects import (
     ProjectSerializer,
 )
-from projects.api.schema import operation
-from projects.api.shapes import Output
 from projects.http.responses import absolute
 from projects.models import Project, Revision
 from projects.operations.revisions import get_revision, restore_revision, tree_at

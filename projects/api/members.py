@@ -7,9 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.access import Level
-from projects.api.base import ProjectView, View
-from projects.api.schema import operation
-from projects.api.shapes import Input, Output, Text
+from projects.api.common.base import ProjectView, View
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Input, Output, Text
 from projects.http.responses import absolute
 from projects.models import Link, Member
 from projects.operations import links, members

@@ -4,10 +4,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import ProjectView
-from projects.api.filters import ByRun
-from projects.api.schema import operation
-from projects.api.shapes import Output, Words
+from projects.api.common.base import ProjectView
+from projects.api.common.filters import ByRun
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Output, Words
 from projects.models import Memory
 from projects.operations.memories import delete_memory, edit_memory
 from projects.operations.rows import get_row

@@ -6,11 +6,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.access import Level, get_project, visible_projects
-from projects.api.base import ProjectView, View
-from projects.api.budget import BudgetField, ShownBudget
-from projects.api.filters import Filters
-from projects.api.schema import operation
-from projects.api.shapes import Input, Output, Text
+from projects.api.common.base import ProjectView, View
+from projects.api.common.budget import BudgetField, ShownBudget
+from projects.api.common.filters import Filters
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Input, Output, Text
 from projects.errors import Refusal
 from projects.models import Project
 from projects.operations.forks import fork_project

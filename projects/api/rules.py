@@ -3,9 +3,9 @@
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import ProjectView
-from projects.api.schema import operation
-from projects.api.shapes import Output, Words
+from projects.api.common.base import ProjectView
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Output, Words
 from projects.models import Rule
 from projects.operations.rows import get_row
 from projects.operations.rules import delete_rule, save_rule

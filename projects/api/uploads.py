@@ -12,10 +12,10 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import ProjectView
+from projects.api.common.base import ProjectView
+from projects.api.common.schema import bytes_of, operation
 from projects.api.files import REVISION
 from projects.api.projects import ProjectSerializer
-from projects.api.schema import bytes_of, operation
 from projects.errors import Refusal
 from projects.git.exports import zip_download
 from projects.operations.imports import upload_archive, upload_files

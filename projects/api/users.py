@@ -4,10 +4,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import AdministratorView
+from projects.api.common.base import AdministratorView
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Input, Output
 from projects.api.members import IssuedLinkSerializer, LinkSerializer, LinkTerms, issued
-from projects.api.schema import operation
-from projects.api.shapes import Input, Output
 from projects.models import User
 from projects.operations import links, users
 

@@ -13,7 +13,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.core.handlers.asgi import ASGIRequest
 from django.db import close_old_connections
 
-from projects.api.errors import error_body
+from projects.api.common.errors import error_body
 from projects.errors import TooLarge
 from projects.http.credentials import sent_token
 from projects.workspace.paths import MAX_FILE_BYTES, MAX_PROJECT_BYTES

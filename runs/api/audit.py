@@ -8,8 +8,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import ProjectView, View
-from projects.api.schema import operation
+from projects.api.common.base import ProjectView, View
+from projects.api.common.schema import operation
 from projects.audit.chain import Verification
 from projects.audit.trails import Owner, trail_of
 from projects.audit.verify import verify

@@ -7,10 +7,10 @@ from django.http import HttpResponse, HttpResponseBase
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from projects.api.common.paging import DiffPages, PathPages
+from projects.api.common.schema import BYTES, operation
 from projects.api.files import AS, FileSerializer, listing
 from projects.api.history import DiffSerializer, PreviewSerializer, preview_of
-from projects.api.paging import DiffPages, PathPages
-from projects.api.schema import BYTES, operation
 from projects.documents.export import exported
 from projects.errors import Conflict
 from projects.git.exports import patch

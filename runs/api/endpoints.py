@@ -7,9 +7,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import AdministratorView
-from projects.api.schema import operation
-from projects.api.shapes import Input, Output, Text
+from projects.api.common.base import AdministratorView
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Input, Output, Text
 from runs.llm.providers import PROVIDERS
 from runs.models import Endpoint
 from runs.operations import endpoints

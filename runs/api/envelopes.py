@@ -7,9 +7,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.filters import Filters
-from projects.api.schema import operation
-from projects.api.shapes import Fields, Output
+from projects.api.common.filters import Filters
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Fields, Output
 from projects.operations.rows import get_row
 from runs.api.runs import RunView
 from runs.models import Entry, Envelope

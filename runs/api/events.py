@@ -10,10 +10,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.access import Actor, get_project
-from projects.api.base import ProjectView, View
-from projects.api.paging import EventPages, wait_parameter, whole_number
-from projects.api.schema import operation
-from projects.api.shapes import Output
+from projects.api.common.base import ProjectView, View
+from projects.api.common.paging import EventPages, wait_parameter, whole_number
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Output
 from projects.audit.trails import FILTERS, Events, events_of, trail_of
 from projects.models import Event, Project, TrailEvent
 from runs.api.runs import RunView

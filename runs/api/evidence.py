@@ -8,8 +8,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.schema import bytes_of, operation
-from projects.api.shapes import Output
+from projects.api.common.schema import bytes_of, operation
+from projects.api.common.shapes import Output
 from projects.errors import NotFound
 from projects.http.responses import absolute, download
 from projects.operations.rows import get_row

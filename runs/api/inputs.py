@@ -5,9 +5,9 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from projects.api.budget import BudgetField
-from projects.api.filters import AnyOf, Filters
-from projects.api.shapes import Input, Text
+from projects.api.common.budget import BudgetField
+from projects.api.common.filters import AnyOf, Filters
+from projects.api.common.shapes import Input, Text
 from runs.models import Run
 from runs.protocol.endings import Reason
 

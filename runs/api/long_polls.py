@@ -17,8 +17,8 @@ from django.urls import Resolver404, resolve
 from rest_framework.exceptions import APIException
 
 from projects.access import Actor, recheck
-from projects.api.auth import bearer
-from projects.api.paging import seconds_to_wait
+from projects.api.common.auth import bearer
+from projects.api.common.paging import seconds_to_wait
 from projects.errors import Refusal
 from projects.http.limits import Application, Receive, Send
 from projects.live.listener import is_closing, watching

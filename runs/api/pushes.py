@@ -7,8 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.access import Level
-from projects.api.schema import operation
-from projects.api.shapes import Output
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Output
 from runs.api.runs import RunView
 from runs.models import Push
 from runs.operations.pushes import consent_to_push, get_push, retry_push

@@ -5,10 +5,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.access import Level
-from projects.api.base import ProjectView
+from projects.api.common.base import ProjectView
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Input, Text
 from projects.api.projects import ProjectSerializer
-from projects.api.schema import operation
-from projects.api.shapes import Input, Text
 from runs.operations.retiring import delete_project, set_archived
 
 

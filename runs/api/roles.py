@@ -9,10 +9,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.access import Level, get_project, require_administrator
-from projects.api.base import View
-from projects.api.paging import PathPages
-from projects.api.schema import BYTES, operation
-from projects.api.shapes import Input, Text
+from projects.api.common.base import View
+from projects.api.common.paging import PathPages
+from projects.api.common.schema import BYTES, operation
+from projects.api.common.shapes import Input, Text
 from projects.errors import Refusal
 from projects.http.responses import download
 from projects.models import Project

@@ -11,10 +11,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.access import Actor
-from projects.api.base import ProjectView, View
-from projects.api.paging import wait_parameter
-from projects.api.schema import operation
-from projects.api.shapes import Words
+from projects.api.common.base import ProjectView, View
+from projects.api.common.paging import wait_parameter
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Words
 from projects.errors import NotFound, Refusal
 from projects.http.bodies import parse_object
 from runs.api.inputs import NewBudget, NewRun, NewRunWithFiles, RunFilters

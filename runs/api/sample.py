@@ -3,9 +3,9 @@
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import View
+from projects.api.common.base import View
+from projects.api.common.schema import operation
 from projects.api.projects import ProjectSerializer
-from projects.api.schema import operation
 from runs.operations.sample import start_sample
 
 

@@ -4,9 +4,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import ProjectView
-from projects.api.schema import operation
-from projects.api.shapes import Input, Output, Text
+from projects.api.common.base import ProjectView
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Input, Output, Text
 from projects.operations.rows import get_row
 from runs.models import Schedule
 from runs.operations.schedules import add_schedule, delete_schedule

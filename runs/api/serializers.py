@@ -5,9 +5,9 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from projects.api.budget import ShownBudget
+from projects.api.common.budget import ShownBudget
+from projects.api.common.shapes import Output
 from projects.api.history import ChangeSerializer
-from projects.api.shapes import Output
 from projects.http.responses import absolute
 from projects.workspace.diff import diff
 from projects.workspace.store import Store

@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from projects.access import Actor, recheck
-from projects.api.auth import bearer
-from projects.api.errors import handle_error
-from projects.api.paging import whole_number
+from projects.api.common.auth import bearer
+from projects.api.common.errors import handle_error
+from projects.api.common.paging import whole_number
 from projects.live.listener import watching
 from runs.api.events import EventSerializer, Followed
 from runs.api.long_polls import PAUSE

@@ -8,9 +8,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import ProjectView
-from projects.api.schema import operation
-from projects.api.shapes import Output
+from projects.api.common.base import ProjectView
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Output
 from runs.api.runs import RunView
 from runs.api.serializers import BillSerializer
 from runs.billing.bill import PERIODS, calls_of, usage_of

@@ -8,10 +8,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api.base import ProjectView
-from projects.api.filters import AnyOf, Filters
-from projects.api.schema import operation
-from projects.api.shapes import Input, Output, Text
+from projects.api.common.base import ProjectView
+from projects.api.common.filters import AnyOf, Filters
+from projects.api.common.schema import operation
+from projects.api.common.shapes import Input, Output, Text
 from projects.operations.rows import get_row
 from runs.models import Webhook, WebhookDelivery
 from runs.operations import webhooks

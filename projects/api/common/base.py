@@ -17,9 +17,9 @@ from projects.access import (
     require_level,
     require_site_wide,
 )
-from projects.api.filters import Filters
-from projects.api.paging import seconds_to_wait
-from projects.api.shapes import Input
+from projects.api.common.filters import Filters
+from projects.api.common.paging import seconds_to_wait
+from projects.api.common.shapes import Input
 from projects.http.bodies import parse_object
 from projects.models import Project, Token
 

@@ -8,8 +8,8 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from projects.api.errors import CHALLENGE
-from projects.api.rates import count_request
+from projects.api.common.errors import CHALLENGE
+from projects.api.common.rates import count_request
 from projects.models import Token, User
 from projects.operations.tokens import find_token
 

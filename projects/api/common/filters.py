@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 from rest_framework import serializers
 
-from projects.api.shapes import Fields
+from projects.api.common.shapes import Fields
 
 
 class AnyOf(serializers.ListField):

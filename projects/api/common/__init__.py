@@ -1,0 +1,1 @@
+"""What the API's views are built from, here and in `runs`."""
