@@ -5,7 +5,10 @@ BIN := .venv/bin
 LOCAL_UV := .tools/bin/uv
 UV := $(if $(shell command -v uv),uv,$(LOCAL_UV))
 NEEDS_UV := $(filter $(LOCAL_UV),$(UV))
-export UV_PROJECT_ENVIRONMENT := .venv
+# uv does not read pip's setting for a mirror.
+ifneq ($(PIP_INDEX_URL),)
+export UV_DEFAULT_INDEX ?= $(PIP_INDEX_URL)
+endif
 
 .PHONY: serve test lint translations wheel install install-dev
 
@@ -16,6 +19,7 @@ test: install-dev
 	$(BIN)/pytest -n 2 $(ARGS)
 
 lint: install-dev
+	env -u UV_DEFAULT_INDEX -u UV_INDEX_URL $(UV) lock --check --quiet
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports
@@ -24,16 +28,19 @@ lint: install-dev
 		unset DATABASE_URL && $(BIN)/mypy && $(BIN)/agency makemigrations --check --dry-run
 
 translations: install-dev
-	$(BIN)/python -m agency.translations.catalogues
+	$(BIN)/python -m agency.catalogues
 
 wheel: $(NEEDS_UV)
 	$(UV) build --wheel
 
-install: $(NEEDS_UV)
-	$(UV) sync --locked --no-dev --inexact
+# Not `uv sync`, which takes the locked versions only from the addresses in the lock.
+install: ONLY := --no-dev
+install install-dev: $(NEEDS_UV) | $(BIN)/python
+	@$(UV) export --quiet --frozen $(ONLY) -o .venv/requirements.txt
+	$(UV) pip install --python .venv -r .venv/requirements.txt
 
-install-dev: $(NEEDS_UV)
-	$(UV) sync --locked
+$(BIN)/python: | $(NEEDS_UV)
+	$(UV) venv --allow-existing .venv
 
 # Debian's and Ubuntu's Python come without pip, which can also run from its own wheel.
 PIP_WHEEL := .tools/pip.whl
