@@ -21,7 +21,7 @@ from projects.live.glimpses import Glimpse
 
 ANY_PROJECT = 0
 # This connection only reads, so nothing else would tell that a network has forgotten it.
-_KEEP_ALIVE: dict[str, Any] = {
+_KEEP_ALIVE = {
     "keepalives_idle": 30,
     "keepalives_interval": 10,
     "keepalives_count": 3,
@@ -92,8 +92,8 @@ def is_closing() -> bool:
 async def _listen() -> None:
     while True:
         try:
-            settings = _KEEP_ALIVE | connector_params() | {"autocommit": True}
-            async with await psycopg.AsyncConnection.connect(**settings) as connection:
+            options: dict[str, Any] = {**_KEEP_ALIVE, **connector_params(), "autocommit": True}
+            async with await psycopg.AsyncConnection.connect(**options) as connection:
                 await connection.execute(f"LISTEN {CHANNEL}; LISTEN {glimpses.CHANNEL}")
                 for project_id in _watchers:  # Notices may have been missed while it was away.
                     _wake(project_id)

@@ -70,7 +70,7 @@ def admit(project: Project, actor: Actor, user: User, level: Level, **more: obje
 def level_named(name: str) -> Level:
     if name not in Level.labels:
         raise Refusal(f"The level is one of: {', '.join(map(str, Level.labels))}.")
-    return Level[name.upper()]
+    return Member.Level[name.upper()]
 
 
 def _require_an_owner(project: Project) -> None:

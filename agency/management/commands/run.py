@@ -16,6 +16,7 @@ from agency.terminal.signals import Stopped
 from projects.access import TERMINAL
 from projects.budget import parse_budget
 from projects.errors import Refusal
+from projects.http.bodies import parse_object
 from projects.operations.projects import find_or_create_project
 from projects.workspace.paths import MAX_FILE_BYTES, check_size
 from runs.operations.endpoints import default_endpoint
@@ -128,6 +129,4 @@ def _read(file: Path) -> bytes:
 
 
 def _schema(file: Path) -> dict[str, Any]:
-    from projects.http.bodies import parse_object  # The REST framework is slow to import.
-
     return parse_object(_read(file), "schema")
