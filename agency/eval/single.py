@@ -12,7 +12,8 @@ from projects.models import Project
 from projects.operations.revisions import move_head
 from projects.roles import parse_role
 from projects.sql.statements import update
-from runs.engine.envelopes.dispatch import Order, Place, dispatch, payload_for
+from runs.engine.envelopes.dispatch import dispatch
+from runs.engine.envelopes.order import Order, Place, payload_for
 from runs.models import Envelope, Run
 from runs.protocol.endings import Failed, OverBudget, Reason
 from runs.state import lifecycle
@@ -23,8 +24,14 @@ ROLE = parse_role(Path(__file__).with_name("single.md").read_text(encoding="utf-
 
 async def carry_alone(stretch: Stretch) -> None:
     run, stretch.registry = stretch.run, (ROLE,)
-    brief = partial(payload_for, run)
-    order = Order([ROLE], ROLE.capabilities[0], "user", run.base, brief, Place(1, 1))
+    order = Order(
+        roles=[ROLE],
+        intent=ROLE.capabilities[0],
+        sender="user",
+        tree=run.base,
+        payload=partial(payload_for, run),
+        place=Place(task_number=1, attempt=1),
+    )
     try:
         await stretch.write(_take_its_word, run, await dispatch(stretch, order))
     except OverBudget:

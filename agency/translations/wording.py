@@ -28,6 +28,8 @@ SPEAKERS = (
     "runs/gate/judgement.py",
     "runs/engine/envelopes/spending.py",
     "runs/llm/connection.py",
+    "runs/llm/lines.py",
+    "runs/llm/transport.py",
     "runs/llm/errors.py",
     "runs/llm/recorded.py",
     "runs/llm/client.py",

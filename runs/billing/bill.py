@@ -62,7 +62,7 @@ class Bill:
             failed_calls=int(call.failed),
             estimated_calls=int(call.estimated),
             unpriced_calls=int(unpriced),
-            unpriced_tokens=(call.input_tokens + call.output_tokens) * unpriced,
+            unpriced_tokens=call.input_tokens + call.output_tokens if unpriced else 0,
             input_tokens=call.input_tokens,
             cached_tokens=call.cached_tokens,
             output_tokens=call.output_tokens,

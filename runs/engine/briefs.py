@@ -5,15 +5,16 @@ from collections.abc import Sequence
 
 from projects.text import shorten
 from projects.workspace.diff import diff
-from runs.engine.envelopes.dispatch import payload_for
+from runs.engine.envelopes.order import payload_for
 from runs.engine.review_diff import show
-from runs.gate.facts import attachments_of, carried_over
+from runs.gate.attachments import attachments_of
+from runs.gate.facts import carried_over
 from runs.gate.standing import checks_of
 from runs.gate.testfiles import is_test
 from runs.models import Task
 from runs.protocol.endings import Rejected
 from runs.protocol.payload import Payload
-from runs.protocol.results import Verdict
+from runs.protocol.results import Fact, Verdict
 from runs.stretch import Stretch
 
 STANDING_SHOWN = 5
@@ -47,9 +48,9 @@ def for_review(
     stretch: Stretch, task: Task, review: Task, plan: Sequence[Task], gaps: str
 ) -> Payload:
     run, store = stretch.run, stretch.store
-    producers = [role.name for role in stretch.registry if role.produces]
     # Tests come last, so that they are what a long diff loses.
-    changes = sorted(diff(stretch.store, task.base, task.draft), key=lambda d: is_test(d.path))
+    changes = sorted(diff(store, task.base, task.draft), key=lambda d: is_test(d.path))
+    shown = show(changes, refactor=task.refactor)
     handoffs = f"The task was: {task.goal}\n{task.handoff}"
     if task.findings and not gaps:
         handoffs += f"\nAn earlier try was returned: {shorten(task.findings, 500)}"
@@ -59,9 +60,10 @@ def for_review(
         checks=_checks(stretch),
         handoffs=handoffs,
         outdates="\n".join(task.delivery["outdates"]),
-        attachments="\n".join(map(str, attachments_of(store, run, producers))),
+        attachments="\n".join(map(str, attachments_of(store, run, stretch.registry))),
         facts=_facts(task, plan, *map(str, carried_over(store, run, task.draft))),
-        **show(changes, refactor=task.refactor)._asdict(),
+        diff=shown.diff,
+        removed=shown.removed,
         findings=gaps,
     )
 
@@ -94,7 +96,7 @@ def _facts(task: Task, plan: Sequence[Task], *more: str) -> str:
     for _ in plan:
         numbers |= {n for each in plan if each.number in numbers for n in each.depends_on}
     facts = (f for each in plan if each.number in numbers for f in each.delivery.get("facts", ()))
-    lines = [*('{claim} ({source}: "{quote}")'.format(**fact) for fact in facts), *more]
+    lines = [*(str(Fact(**fact)) for fact in facts), *more]
     return "\n".join(f"- {line}" for line in dict.fromkeys(lines))
 
 

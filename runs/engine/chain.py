@@ -9,7 +9,8 @@ from projects.models import Project
 from projects.sql.statements import update
 from projects.text import shorten
 from runs.engine import briefs
-from runs.engine.envelopes.dispatch import Order, Place, dispatch
+from runs.engine.envelopes.dispatch import dispatch
+from runs.engine.envelopes.order import Order, Place
 from runs.gate.gate import Gate
 from runs.models import Envelope, Run, Task, Webhook
 from runs.protocol.proof import Todo
@@ -29,13 +30,20 @@ async def produce(stretch: Stretch, gate: Gate, task: Task, plan: list[Task]) ->
     """Leaves the draft, the delivery and the handoff on `task`. Raises `Rejected`."""
     # Rework goes to whoever had the work last, if that role is still there.
     intent = task.last_intent or task.intent
-    roles = sorted(route(stretch.registry, intent), key=lambda r: [r.name] != task.producers[-1:])
+    had_it_last = task.producers[-1] if task.producers else None
+    roles = sorted(route(stretch.registry, intent), key=lambda role: role.name != had_it_last)
     sender, provenance = task.sender, list[str]()
     planned = {other.intent for other in plan if other is not task}
     while True:
-        brief = partial(briefs.for_task, stretch, task, plan, passed_on=bool(provenance))
-        place = Place(task.number, task.attempt, len(provenance))
-        order = Order(roles, intent, sender, task.draft, brief, place, provenance)
+        order = Order(
+            roles=roles,
+            intent=intent,
+            sender=sender,
+            tree=task.draft,
+            payload=partial(briefs.for_task, stretch, task, plan, passed_on=bool(provenance)),
+            place=Place(task.number, task.attempt, turn=len(provenance)),
+            provenance=provenance,
+        )
         envelope = await dispatch(stretch, order)
         delivery = Delivery(**envelope.result)
         sender, provenance = envelope.role, envelope.provenance

@@ -45,12 +45,15 @@ def _has_news(run: Run) -> bool:
     while not lifecycle.has_unheard_message(run):
         if (earlier := run.continues) is None or run.envelopes.exists():
             return False
-        if any(
-            getattr(run, n) != getattr(earlier, n) for n in ("request", "inputs", "attachments")
-        ):
-            break
+        # It took over finished work, and has asked no role. Only the same request is no news.
+        if _asked(run) != _asked(earlier):
+            return True
         run = earlier
     return True
+
+
+def _asked(run: Run) -> tuple[object, ...]:
+    return run.request, run.inputs, run.attachments
 
 
 def _end(project: Project, run: Run, plan: list[Task], proof: Proof | None) -> bool:
@@ -88,7 +91,7 @@ def _deliver(project: Project, run: Run, proof: Proof) -> None:
     subject = shorten(run.request or run.reply, 72)
     whole = f"{clip(run.request.strip(), 2000)}\n\n" if len(run.request.strip()) > 72 else ""
     message = f"{subject}\n\n{whole}{run.reply}\n\nRun: {run.number}\nAssurance: {proof.assurance}"
-    [(token, actor_type)] = _asker(run=run.pk)
+    [(token, actor_type)] = _requester(run=run.pk)
     author = Actor(run.author, "engine", token=token, acts_as=ActorType(actor_type))
     move_head(project, author, run.merged, message, run.pk)
     keep_checks(project, run, proof)
@@ -98,6 +101,6 @@ def _deliver(project: Project, run: Run, proof: Proof) -> None:
 
 
 @prepared
-def _asker(*, run: UUID) -> QuerySet[Event, tuple[str, str]]:
+def _requester(*, run: UUID) -> QuerySet[Event, tuple[str, str]]:
     asked = Event.objects.filter(run_id=run, kind="run.requested")
     return asked.values_list("token", "actor_type")

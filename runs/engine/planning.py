@@ -5,7 +5,8 @@ from projects.events import record
 from projects.models import Project
 from projects.roles import Role
 from projects.sql.statements import insert, update
-from runs.engine.envelopes.dispatch import Order, Place, dispatch, payload_for
+from runs.engine.envelopes.dispatch import dispatch
+from runs.engine.envelopes.order import Order, Place, payload_for
 from runs.models import Run, Task
 from runs.protocol.endings import Failed, Reason
 from runs.protocol.payload import Payload
@@ -29,8 +30,14 @@ async def make_plan(stretch: Stretch) -> None:
         last = run.envelopes.filter(task_number=0, helps="").last() if run.plans else None
         return payload_for(run, handoffs=f"Your last one, sent back: {last.result}" if last else "")
 
-    schedulers = route(stretch.registry, PLANNING)
-    order = Order(schedulers, PLANNING, "user", run.base, payload, Place(0, run.plans + 1))
+    order = Order(
+        roles=route(stretch.registry, PLANNING),
+        intent=PLANNING,
+        sender="user",
+        tree=run.base,
+        payload=payload,
+        place=Place(task_number=0, attempt=run.plans + 1),
+    )
     envelope = await dispatch(stretch, order)
     if envelope.closed_with == Respond.name:
         await stretch.write(_answer, run, Answer(**envelope.result))

@@ -38,7 +38,8 @@ def _one(change: FileDiff, refactor: bool) -> Shown:
 
     Prose and refactors always get the diff, since they are judged against what was there.
     """
-    (old, new), path, hunks = change.change, change.path, str(change)
+    old, new = change.change
+    path, hunks = change.path, str(change)
     if not new or not change.lines:
         return Shown(hunks)
     data = change.store.data(new)

@@ -6,8 +6,9 @@ from projects.workspace.merge import merge
 from runs.bridge import bridge
 from runs.engine import briefs, transitions
 from runs.engine.chain import produce
-from runs.engine.envelopes.dispatch import Order, Place, dispatch
-from runs.engine.review import review_work
+from runs.engine.envelopes.dispatch import dispatch
+from runs.engine.envelopes.order import Order, Place
+from runs.engine.review import Panel
 from runs.gate.gate import open_gate
 from runs.models import Task
 from runs.protocol.endings import Rejected
@@ -22,7 +23,10 @@ async def complete(stretch: Stretch, task: Task, plan: list[Task]) -> None:
         await stretch.write(transitions.begin, stretch.run, task)
     while task.status != Task.Status.ACCEPTED:
         try:
-            await (_attempt if task.produces else _give_opinion)(stretch, task, plan)
+            if task.produces:
+                await _attempt(stretch, task, plan)
+            else:
+                await _give_opinion(stretch, task, plan)
         except Rejected as rejection:
             await stretch.write(transitions.send_back, stretch.run, task, rejection)
             if stretch.run.ended:
@@ -40,10 +44,14 @@ async def _attempt(stretch: Stretch, task: Task, plan: list[Task]) -> None:
     await gate.check_nothing_broke(task.draft, retired=task.delivery["outdates"])
     if last:
         await gate.check_request(task.draft)
-    proof = await review_work(stretch, gate, task, plan, produced.envelope, last=last)
+    panel = Panel(stretch, gate, task, plan, reviews, produced.envelope)
+    proof = await panel.review(last=last)
     proof.todos = produced.todos
     task.proof = proof.model_dump()
+    await _merge(stretch, task, reviews)
 
+
+async def _merge(stretch: Stretch, task: Task, reviews: list[Task]) -> None:
     async with stretch.merging:
         accepted = stretch.run.merged
         merged = await bridge(merge, stretch.store, task.base, accepted, task.draft)
@@ -55,12 +63,14 @@ async def _attempt(stretch: Stretch, task: Task, plan: list[Task]) -> None:
 
 async def _give_opinion(stretch: Stretch, task: Task, plan: list[Task]) -> None:
     """A review of no task. Its findings are its result, and its edits are dropped."""
-    roles, brief = (
-        route(stretch.registry, task.intent),
-        partial(briefs.for_task, stretch, task, plan),
+    order = Order(
+        roles=route(stretch.registry, task.intent),
+        intent=task.intent,
+        sender=task.sender,
+        tree=task.draft,
+        payload=partial(briefs.for_task, stretch, task, plan),
+        place=Place(task.number, task.attempt),
     )
-    place = Place(task.number, task.attempt)
-    order = Order(roles, task.intent, task.sender, task.draft, brief, place)
     envelope = await dispatch(stretch, order)
     task.delivery = {"conclusions": Verdict(**envelope.result).findings or envelope.handoff}
     task.handoff = envelope.handoff

@@ -1,4 +1,4 @@
-"""A task's changes of state. Each is one fenced write."""
+"""A task's changes of state. Each is one write under the worker's claim."""
 
 from django.utils import timezone
 
@@ -49,7 +49,8 @@ def send_back(
         fail(project, run, rejection.code, reason)
         return
     task.attempt += 1
-    task.reworks += counted
+    if counted:
+        task.reworks += 1
     save(task)
     about = {"task": task.number, "rework": task.reworks if counted else 0}
     is_role = run.envelopes.filter(role=rejection.by).exists()

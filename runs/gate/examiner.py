@@ -43,8 +43,10 @@ class Examiner:
             if command not in before or not self._excuse(before[command], results[command])
         ]
         if broken:
-            more = [f"{len(broken) - FAILURES_SHOWN} more fail."] * (len(broken) > FAILURES_SHOWN)
-            raise Rejected(GATE.name, "\n\n".join([complaint, *broken[:FAILURES_SHOWN], *more]))
+            shown = [complaint, *broken[:FAILURES_SHOWN]]
+            if len(broken) > FAILURES_SHOWN:
+                shown.append(f"{len(broken) - FAILURES_SHOWN} more fail.")
+            raise Rejected(GATE.name, "\n\n".join(shown))
         return [command for command, result in results.items() if says_something(result)]
 
     async def _not_passed_together(

@@ -1,19 +1,19 @@
-"""Facts, links and attachments: what the work rests on, checked against what was really read."""
+"""Facts and links: what the work rests on, checked against what was really read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
 from django.db.models import Q
 
 from projects.models import Source
-from projects.sources import file_source, held, is_address, plain_address
+from projects.sources import held, is_address, plain_address
 from projects.text import shorten
 from projects.workspace.store import Store
 from runs.gate.quotes import find_quote
 from runs.gate.testfiles import is_test
-from runs.models import Entry, Run
-from runs.protocol.proof import Attachment, Citation
+from runs.models import Run
+from runs.protocol.proof import Citation
 from runs.protocol.results import Fact
 
 _PROSE = (".md", ".markdown", ".txt", ".rst", ".eml", ".csv")
@@ -53,7 +53,7 @@ def carried_over(store: Store, run: Run, draft: str) -> list[Citation]:
     return found
 
 
-def texts_of(store: Store, run: Run, tree: str) -> list[str]:
+def prose_files(store: Store, run: Run, tree: str) -> list[str]:
     changes = store.changes(run.base, tree)
     return [p for p, c in changes.items() if c.new and p.endswith(_PROSE) and not is_test(p)]
 
@@ -61,7 +61,7 @@ def texts_of(store: Store, run: Run, tree: str) -> list[str]:
 def unseen_links(store: Store, run: Run, tree: str) -> list[str]:
     """Links in the delivered text that were in no source, request, rule or earlier version."""
     changes = store.changes(run.base, tree)
-    olds, news = store.versions({path: changes[path] for path in texts_of(store, run, tree)})
+    olds, news = store.versions({path: changes[path] for path in prose_files(store, run, tree)})
     links = dict.fromkeys(link for data in news.values() for link in _links(data))
     if not links:
         return []
@@ -77,42 +77,6 @@ def unseen_links(store: Store, run: Run, tree: str) -> list[str]:
 
     new = [link for link in links if link not in known and not _NOWHERE.match(link)]
     return [link for link in new[:_MAX_LINKS] if not seen(link)] + new[_MAX_LINKS:]
-
-
-def attachments_of(store: Store, run: Run, producers: Sequence[str]) -> list[Attachment]:
-    """How much of each attachment reached a producer, in this run or those that it continues."""
-    if not run.attachments:
-        return []
-    runs, last = [run.pk], run
-    while last.continues:
-        runs.append((last := last.continues).pk)
-    steps = Entry.objects.filter(envelope__run__in=runs, envelope__role__in=producers)
-    stored = steps.filter(step__has_key="reads").values_list("step__reads", flat=True)
-    reads = [read for each in stored for read in each]
-    return [
-        _attachment(store, run, path, [read[1:] for read in reads if read[0] == path])
-        for path in run.attachments
-    ]
-
-
-def _attachment(store: Store, run: Run, path: str, reads: list[list[int]]) -> Attachment:
-    """A read is its first and last line and the number of lines. A command's is all zeros."""
-    if (file := store.find(run.base, path)) is None:
-        return Attachment(path=path, status="not read", note="It was deleted before the run.")
-    source = file_source(store, path, file)
-    lines = {line for first, last, _ in reads for line in range(max(first, 1), last + 1)}
-    total = max((count for *_, count in reads), default=0)
-    if not source.readable:
-        return Attachment(path=path, status="unreadable", note=source.note)
-    if total and len(lines) >= total:
-        return Attachment(
-            path=path, status="partly read" if source.note else "read", note=source.note
-        )
-    if [0, 0, 0] in reads:
-        return Attachment(path=path, status="read", note="A command opened it.")
-    if total:
-        return Attachment(path=path, status="partly read", note=f"{len(lines)} of {total} lines.")
-    return Attachment(path=path, status="not read")
 
 
 def _links(data: bytes) -> Iterator[str]:

@@ -6,11 +6,12 @@ from projects import models as project_models
 from projects.events import record_once
 from runs.bridge import bridge
 from runs.gate import standing
+from runs.gate.attachments import attachments_of
 from runs.gate.controls import Controls, Sensitivity, units_between
 from runs.gate.delivery import delivery_problems, size_problem
 from runs.gate.examiner import Examiner
-from runs.gate.facts import attachments_of, carried_over, cite, texts_of, unseen_links
-from runs.gate.json_schema import shape_problems
+from runs.gate.facts import carried_over, cite, prose_files, unseen_links
+from runs.gate.json_schema import schema_problems
 from runs.gate.judgement import Judgement, judge
 from runs.gate.runner import GATE, Command, Purpose, Runner, Target, describe
 from runs.gate.testfiles import with_earlier_tests
@@ -91,8 +92,8 @@ class Gate:
     async def check_request(self, tree: str) -> None:
         """The schema and the checks that came with the request. Neither is ever excused."""
         if self.run.schema:
-            shape = shape_problems(self.store, self.run.schema, self.run.base, tree)
-            if problems := await bridge(list, shape):
+            found = schema_problems(self.store, self.run.schema, self.run.base, tree)
+            if problems := await bridge(list, found):
                 raise Rejected(GATE.name, "\n".join(problems))
         results = await self.runner.run(self.requested, Target(Purpose.REQUEST, tree))
         if failed := [describe(result) for result in results if not result.passed]:
@@ -151,12 +152,11 @@ class Gate:
     def _grounds(self, tree: str) -> Proof:
         """What the delivered texts rest on."""
         store, run = self.store, self.run
-        producers = [role.name for role in self.runner.stretch.registry if role.produces]
-        attachments = attachments_of(store, run, producers)
+        attachments = attachments_of(store, run, self.runner.stretch.registry)
         return Proof(
             not_proven=[each.sentence for each in attachments if each.status != "read"],
             facts=carried_over(store, run, tree),
-            texts=texts_of(store, run, tree),
+            texts=prose_files(store, run, tree),
             unseen_links=unseen_links(store, run, tree),
             attachments=attachments,
         )

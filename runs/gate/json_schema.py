@@ -24,7 +24,7 @@ def check_schema(schema: dict[str, Any]) -> None:
         raise Refusal(f"The schema refers to {outside[0]}. Nothing is fetched, so include it.")
 
 
-def shape_problems(store: Store, schema: dict[str, Any], base: str, tree: str) -> Iterator[str]:
+def schema_problems(store: Store, schema: dict[str, Any], base: str, tree: str) -> Iterator[str]:
     """Each JSON file that the run wrote must fit, and there must be one."""
     from referencing.exceptions import Unresolvable
 

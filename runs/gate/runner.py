@@ -32,6 +32,10 @@ class Command:
     expect: str = ""
     seconds: int | None = None
 
+    @property
+    def limit(self) -> float:
+        return self.seconds or settings.AGENCY_COMMAND_SECONDS
+
 
 @dataclass(frozen=True)
 class Target:
@@ -48,7 +52,7 @@ class Target:
 class Runner:
     def __init__(self, stretch: Stretch, task: Task) -> None:
         self.stretch = stretch
-        self._place = {"task_number": task.number, "attempt": task.attempt}
+        self._task_number, self._attempt = task.number, task.attempt
         self._seen: dict[UUID, Evidence] = {}
         # One gate never has more commands waiting than the machine runs, so others get turns.
         self._turns = asyncio.Semaphore(stretch.machine.sandbox.slots)
@@ -74,8 +78,7 @@ class Runner:
         files = (self.stretch.run.project_id, target.tree, overlay)
         # A result before the run is never one of another run: a test can start failing with time.
         scope = str(self.stretch.run.pk) if target.purpose == Purpose.BEFORE else ""
-        limit = command.seconds or settings.AGENCY_COMMAND_SECONDS
-        environment = (surroundings, limit, scope)
+        environment = (surroundings, command.limit, scope)
         text = json.dumps([files, command.command, command.expect, environment])
         return UUID(bytes=hashlib.sha256(text.encode()).digest()[:16])
 
@@ -89,12 +92,16 @@ class Runner:
         run = self.stretch.run
         if row is None:
             row = await self._execute(command, target)
-        elif (row.run_id, row.task_number, row.attempt) == (run.pk, *self._place.values()):
+        elif (row.run_id, row.task_number, row.attempt) == (
+            run.pk,
+            self._task_number,
+            self._attempt,
+        ):
             return row
         else:
             row.pk, row.reused = None, True
         row.run, row.key, row.tree = run, key, target.tree
-        row.task_number, row.attempt = self._place.values()
+        row.task_number, row.attempt = self._task_number, self._attempt
         row.purpose, row.control = target.purpose, target.control
         return row
 
@@ -122,12 +129,11 @@ class Runner:
         )
 
     async def _once(self, command: Command, target: Target) -> Outcome:
-        limit = command.seconds or settings.AGENCY_COMMAND_SECONDS
         async with self._turns, self.stretch.checkouts.lend(target.tree, target.overlay) as files:
             return await self.stretch.shell.run(
                 command.command,
                 files,
-                seconds=min(limit, target.seconds or limit),
+                seconds=min(command.limit, target.seconds or command.limit),
                 expect=command.expect,
                 judging=True,
                 packages_of=target.packages_of,

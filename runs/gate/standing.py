@@ -67,5 +67,8 @@ def keep_checks(project: Project, run: Run, proof: Proof) -> None:
         check = standing.get(command) or Check(project=project, command=command, by_person=False)
         if check.pk is None or check.expect != wanted.expect:
             check.expect, check.run_id = wanted.expect, run.pk
-            (save if check.pk else insert)(check)
+            if check.pk:
+                save(check)
+            else:
+                insert(check)
             record(project, GATE, "check.saved", run.pk, command=command, expect=check.expect)

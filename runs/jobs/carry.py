@@ -22,15 +22,15 @@ log = logging.getLogger(__name__)
 
 async def carry_run(context: JobContext, run_id: str) -> None:
     current_run.set(run_id)
-    claim = (UUID(run_id), context.job.id)
+    run, job = UUID(run_id), context.job.id
     machine: Machine = context.additional_context["machine"]
     try:
-        while not await _try_to_carry(*claim, machine):
+        while not await _try_to_carry(run, job, machine):
             await asyncio.sleep(1)
     except asyncio.CancelledError:
         # If it was the run that was cancelled, the claim is gone and this does nothing.
         with suppress(StaleClaim, DatabaseError):
-            await bridge(_hand_back, *claim)
+            await bridge(_hand_back, run, job)
         raise
 
 

@@ -1,3 +1,5 @@
+"""Naming the run in each line that its job logs."""
+
 import logging
 from contextvars import ContextVar
 

@@ -1,9 +1,10 @@
-"""Finding runs that nobody is working on. Procrastinate never retries a dead worker's job."""
+"""Finding work that nobody is doing. Procrastinate never retries a dead worker's job."""
 
 import logging
 import random
+from collections.abc import Callable
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import connection
@@ -13,14 +14,15 @@ from procrastinate.contrib.django.models import ProcrastinateJob, ProcrastinateW
 
 from projects.access import ENGINE, locked
 from projects.events import record
-from projects.models import Proposal
+from projects.models import Project, Proposal
 from projects.operations.proposals import queue_trial, settle_trial
-from projects.sql.statements import update
 from runs.models import Push, Run
 from runs.protocol.endings import Reason
 from runs.state import lifecycle, pushes
 
 MAX_CRASHES = 5
+_STOPPED = f"Its worker stopped {MAX_CRASHES} times."
+Work = TypeVar("Work", Run, Push, Proposal)
 log = logging.getLogger(__name__)
 
 
@@ -29,57 +31,62 @@ def live_workers() -> QuerySet[ProcrastinateWorker]:
     return ProcrastinateWorker.objects.filter(last_heartbeat__gt=Now() - silence)
 
 
+def recover_lost_work() -> None:
+    _recover(Run.objects.filter(status=Run.Status.RUNNING), "project", _resume_run)
+    _recover(Push.objects.filter(status=Push.Status.PENDING), "run__project", _resume_push)
+    _recover(Proposal.objects.filter(status=Proposal.Status.TRYING), "project", _resume_trial)
+
+
+def _recover(
+    unfinished: QuerySet[Work], project_field: str, resume: Callable[[Project, Work], None]
+) -> None:
+    """Count a crash for each row whose job is dead, and `resume` it under its project's lock."""
+    lost = unfinished.exclude(job_id__in=_live_jobs())
+    for key, project_id in lost.values_list("pk", project_field):
+        try:
+            with locked(project_id) as project:
+                if work := lost.filter(pk=key).first():
+                    _forget_job(work.job_id)
+                    work.crashes += 1
+                    work.save(update_fields=["crashes"])
+                    resume(project, work)
+        except Exception as error:  # Or one row would hold up all that come after it.
+            log.warning(
+                "Work in project %s was not resumed (%s).", project_id, type(error).__name__
+            )
+
+
+def _resume_run(project: Project, run: Run) -> None:
+    log.warning("run=%s lost its worker", run.pk)
+    if run.crashes < MAX_CRASHES:
+        # Spread out, so that a run which kills workers does not take the same others along.
+        lifecycle.hand_to_worker(run, delay=random.randint(0, 3 * (run.crashes - 1)))
+        record(project, ENGINE, "run.resumed", run.pk, crashes=run.crashes)
+    else:
+        reason = (
+            f"Its worker stopped {MAX_CRASHES} times at the same step. "
+            f"The worker's log has the cause, under run={run.pk}."
+        )
+        lifecycle.fail(project, run, Reason.CRASHED, reason)
+
+
+def _resume_push(project: Project, push: Push) -> None:
+    if push.crashes < MAX_CRASHES:
+        pushes.queue(push)
+    else:
+        pushes.settle(project, push, Push.Status.FAILED, _STOPPED)
+
+
+def _resume_trial(project: Project, proposal: Proposal) -> None:
+    if proposal.crashes < MAX_CRASHES:
+        queue_trial(proposal)
+    else:
+        settle_trial(project, proposal, _STOPPED)
+
+
 def _live_jobs() -> QuerySet[ProcrastinateJob, Any]:
     alive = Q(status="todo") | Q(status="doing", worker__in=live_workers())
     return ProcrastinateJob.objects.filter(alive).values("id")
-
-
-def recover_runs() -> None:
-    lost = Run.objects.filter(status=Run.Status.RUNNING).exclude(job_id__in=_live_jobs())
-    for run_id, project_id in lost.values_list("id", "project_id"):
-        with locked(project_id) as project:
-            if (run := lost.filter(pk=run_id).first()) is None:
-                continue
-            log.warning("run=%s lost its worker", run_id)
-            _forget_job(run.job_id)
-            update(run, crashes=run.crashes + 1)
-            if run.crashes >= MAX_CRASHES:
-                reason = (
-                    f"Its worker stopped {MAX_CRASHES} times at the same step. "
-                    f"The worker's log has the cause, under run={run_id}."
-                )
-                lifecycle.fail(project, run, Reason.CRASHED, reason)
-            else:
-                # Spread out, so that a run which kills workers does not take the same others along.
-                lifecycle.hand_to_worker(run, delay=random.randint(0, 3 * (run.crashes - 1)))
-                record(project, ENGINE, "run.resumed", run_id, crashes=run.crashes)
-
-
-def recover_pushes() -> None:
-    lost = Push.objects.filter(status=Push.Status.PENDING).exclude(job_id__in=_live_jobs())
-    for run_id, project_id in lost.values_list("run_id", "run__project_id"):
-        with locked(project_id) as project:
-            if push := lost.filter(pk=run_id).first():
-                _forget_job(push.job_id)
-                push.crashes += 1
-                if push.crashes < MAX_CRASHES:
-                    pushes.queue(push)
-                else:
-                    error = f"Its worker stopped {MAX_CRASHES} times."
-                    pushes.settle(project, push, Push.Status.FAILED, error)
-
-
-def recover_trials() -> None:
-    lost = Proposal.objects.filter(status=Proposal.Status.TRYING).exclude(job_id__in=_live_jobs())
-    for project_id in lost.values_list("pk", flat=True):
-        with locked(project_id) as project:
-            if proposal := lost.filter(pk=project_id).first():
-                _forget_job(proposal.job_id)
-                proposal.crashes += 1
-                if proposal.crashes < MAX_CRASHES:
-                    queue_trial(proposal)
-                else:
-                    settle_trial(project, proposal, f"Its worker stopped {MAX_CRASHES} times.")
 
 
 def _forget_job(job_id: int | None) -> None:

@@ -1,3 +1,5 @@
+"""A worker: it takes jobs, sends webhooks, and looks after what other workers left."""
+
 import asyncio
 import logging
 from pathlib import Path
@@ -10,14 +12,13 @@ from projects.operations import proposals
 from runs.bridge import bridge
 from runs.jobs.carry import carry_run
 from runs.jobs.push import push_upstream
-from runs.jobs.recovery import recover_pushes, recover_runs, recover_trials
+from runs.jobs.recovery import recover_lost_work
 from runs.jobs.trial import try_proposal
 from runs.llm.client import ModelClient
 from runs.operations.schedules import start_due_runs
 from runs.sandbox import Sandbox
 from runs.sandbox.scratch import sweep
-from runs.state import pushes
-from runs.state.lifecycle import JOB
+from runs.state import lifecycle, pushes
 from runs.stretch import Machine, together
 from runs.webhooks.sending import send_webhooks
 
@@ -38,7 +39,7 @@ async def _take_jobs(machine: Machine) -> None:
     # where it is part of the transaction that asks for it.
     while True:
         app = App(connector=PsycopgConnector(kwargs=connector_params(), min_size=1, max_size=2))
-        app.task(name=JOB, pass_context=True)(carry_run)
+        app.task(name=lifecycle.JOB, pass_context=True)(carry_run)
         app.task(name=pushes.JOB, pass_context=True)(push_upstream)
         app.task(name=proposals.JOB, pass_context=True)(try_proposal)
         try:
@@ -61,14 +62,11 @@ async def _take_jobs(machine: Machine) -> None:
 
 
 async def _keep_watch(scratch_root: Path) -> None:
+    def sweep_scratch() -> None:
+        sweep(scratch_root)
+
     while True:
-        for duty in (
-            recover_runs,
-            recover_pushes,
-            recover_trials,
-            start_due_runs,
-            lambda: sweep(scratch_root),
-        ):
+        for duty in (recover_lost_work, start_due_runs, sweep_scratch):
             try:
                 await bridge(duty)
             except Exception as error:

@@ -38,6 +38,10 @@ class Learnt:
     asking: asyncio.Lock = field(default_factory=asyncio.Lock)
     testing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
+    def window_for(self, endpoint: Endpoint) -> int | None:
+        """The smaller of the endpoint's own figure and the server's."""
+        return min(filter(None, (endpoint.window, self.window)), default=None)
+
 
 class ModelClient:
     def __init__(self) -> None:
@@ -53,7 +57,7 @@ class ModelClient:
         return self._learnt[key]
 
     async def window(self, endpoint: Endpoint) -> int | None:
-        """The smaller of the endpoint's own figure and the server's. Raises `ModelError`."""
+        """It asks the server, if it has not done so lately. Raises `ModelError`."""
         learnt = self.about(endpoint)
         async with learnt.asking:
             if learnt.stale_at <= time.monotonic() and not endpoint.recorded:
@@ -63,18 +67,18 @@ class ModelClient:
                 # Ollama tells a model's window only while the model is loaded.
                 if learnt.window or not learnt.provider.cuts_silently:
                     learnt.stale_at = time.monotonic() + _WINDOW_SECONDS
-        return min(filter(None, (endpoint.window, learnt.window)), default=None)
+        return learnt.window_for(endpoint)
 
-    async def complete(self, endpoint: Endpoint, ask: Ask, kind: str = "") -> Completion:
+    async def complete(self, endpoint: Endpoint, ask: Ask, way: str = "") -> Completion:
         """One call, with no retry. Raises `ModelError`."""
         if endpoint.recorded:
             return await recorded.complete(ask)
         learnt, connection = self.about(endpoint), await self._connection_to(endpoint)
         provider = learnt.provider
-        kind = kind or endpoint.kind or provider.kind
-        voice = f"{kind} {endpoint.pk} {endpoint.model}"
+        way = way or endpoint.kind or provider.kind
+        voice = f"{way} {endpoint.pk} {endpoint.model}"
         try:
-            done = await connection.complete(WAYS[kind](provider, endpoint.model, voice, ask))
+            done = await connection.complete(WAYS[way](provider, endpoint.model, voice, ask))
             await self._check_read_whole(endpoint, ask, done)
         except ModelError as error:
             if error.window:
@@ -122,4 +126,6 @@ class ModelClient:
         if told and count.size < told * TIGHT:
             return  # It fits, so the count leaves out what the server had cached.
         problem = f"The server cut the prompt without saying so: it read only {read:,} tokens."
-        raise ModelError(problem, False, usage=done.usage, cause="overflow", window=told or likely)
+        raise ModelError(
+            problem, retry=False, usage=done.usage, cause="overflow", window=told or likely
+        )

@@ -1,13 +1,15 @@
 """Requests to one address with one key, and their time limits.
 
 The SDK makes the request. Bodies and chunks stay plain JSON, because building its typed
-objects is most of the SDK's cost, and aiohttp carries them, because it parses HTTP in C.
+objects is most of the SDK's cost.
 """
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager
+from functools import partial
 from typing import Any
 
 import aiohttp
@@ -18,11 +20,14 @@ from django.conf import settings
 from projects.text import shorten, storable
 from runs.llm.errors import refusal
 from runs.llm.exchange import Completion, ModelError
+from runs.llm.lines import Lines
 from runs.llm.providers import Provider
 from runs.llm.talk import Talk
+from runs.llm.transport import http_client
 
-_MOST_BYTES = 100_000_000
 _BROKEN = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
+_DROPPED = (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError, ConnectionResetError)
+_AT_ONCE = 1  # Seconds. A connection that is lost sooner was closing before the request came.
 _LATE = {
     "AGENCY_CONNECT_SECONDS": "It took no connection in",
     "AGENCY_FIRST_TOKEN_SECONDS": "It did not begin its reply in",
@@ -42,7 +47,7 @@ class _Client(openai.AsyncOpenAI):
 class Connection:
     def __init__(self, base_url: str, key: str) -> None:
         if not (key.isascii() and key.isprintable()) or " " in key:
-            raise ModelError("The key holds a character that no key has.", False, cause="key")
+            raise ModelError("The key holds a character that no key has.", retry=False, cause="key")
         try:
             url = httpx2.URL(base_url)
             usable = url.scheme in ("http", "https") and url.host and (url.port or 1) < 2**16
@@ -51,15 +56,12 @@ class Connection:
         if not usable:
             raise ModelError("The address must be a URL with http:// or https://.", retry=False)
         self._key, self._host = key, url.netloc.decode()
-        # No call ever waits for a connection: only an endpoint's `max_in_flight` makes one wait.
-        pool = httpx2.Limits(max_connections=0)  # To aiohttp, 0 is no limit and None is 100.
         self._client = _Client(
             base_url=base_url,
             api_key=key or "none",  # With none at all, the SDK would send OPENAI_API_KEY.
             admin_api_key="",
             max_retries=0,
-            timeout=httpx2.Timeout(None, connect=settings.AGENCY_CONNECT_SECONDS),
-            http_client=openai.DefaultAioHttpClient(limits=pool, follow_redirects=False),
+            http_client=http_client(url),
         )
 
     async def close(self) -> None:
@@ -86,15 +88,13 @@ class Connection:
             raise
 
     async def _stream(self, talk: Talk) -> None:
-        clock, lines = asyncio.get_running_loop().time, _Lines(talk)
+        clock, lines = asyncio.get_running_loop().time, Lines(talk)
         end = clock() + settings.AGENCY_CALL_SECONDS
         timer = asyncio.timeout_at(min(end, clock() + settings.AGENCY_FIRST_TOKEN_SECONDS))
         body = json.dumps(talk.body(), ensure_ascii=False, separators=(",", ":")).encode()
         try:
             async with timer:
-                response: Any = await self._client.post(
-                    talk.path, cast_to=httpx2.Response, content=body, stream=True
-                )
+                response = await self._post(talk.path, body)
                 async with aclosing(response):
                     async for data in response.aiter_bytes():
                         before = talk.progress
@@ -108,6 +108,25 @@ class Connection:
             if not lines.done:
                 phase = "SILENCE" if talk.progress else "FIRST_TOKEN"
                 raise _late("CALL" if timer.when() == end else phase) from None
+        except (httpx2.HTTPError, *_BROKEN):
+            if not lines.done:  # Or the reply is whole, and only the server's goodbye was rude.
+                raise
+
+    async def _post(self, path: str, body: bytes) -> Any:
+        """A server may close an idle connection just as it is taken up. That costs no try."""
+        send = partial(self._client.post, path, cast_to=httpx2.Response, content=body, stream=True)
+        started = time.monotonic()
+        try:
+            return await send()
+        except openai.APIConnectionError as error:
+            cause = _unwrapped(error)
+            was_open = not isinstance(cause, aiohttp.ClientConnectorError)
+            if (
+                not (was_open and isinstance(cause, _DROPPED))
+                or time.monotonic() > started + _AT_ONCE
+            ):
+                raise
+        return await send()
 
     @asynccontextmanager
     async def _failing(self, provider: Provider) -> AsyncIterator[None]:
@@ -120,7 +139,7 @@ class Connection:
         except openai.APIStatusError as raised:
             error = refusal(provider, raised.status_code, raised.body, raised.response.headers)
         except (openai.APIConnectionError, httpx2.HTTPError, *_BROKEN) as raised:
-            error = self._broken(raised)
+            error = self._broken(_unwrapped(raised))
         except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as raised:
             error = ModelError(f"Its reply was not usable: {raised}", retry=True)
         # Some servers quote the key in their errors. A very short one is a placeholder.
@@ -130,57 +149,20 @@ class Connection:
         raise error from None
 
     def _broken(self, cause: BaseException) -> ModelError:
-        """The SDK's transport reports every lost connection as a timeout, so it is unwrapped."""
-        while cause.__cause__ and not isinstance(cause, _BROKEN):
-            cause = cause.__cause__
         if isinstance(cause, aiohttp.ConnectionTimeoutError):
             return _late("CONNECT")
         problem = f"The connection to {self._host} failed: {str(cause) or type(cause).__name__}"
         return ModelError(problem, retry=True)
 
 
+def _unwrapped(error: BaseException) -> BaseException:
+    """The SDK's transport reports every lost connection as a timeout."""
+    while error.__cause__ and not isinstance(error, _BROKEN):
+        error = error.__cause__
+    return error
+
+
 def _late(phase: str) -> ModelError:
     name = f"AGENCY_{phase}_SECONDS"
     problem = f"{_LATE[name]} {getattr(settings, name):g} s ({name})."
     return ModelError(problem, retry=True, cause="timeout")
-
-
-class _Lines:
-    """Server-sent events, or the plain JSON of a server that ignores `stream`."""
-
-    def __init__(self, talk: Talk) -> None:
-        self.talk, self.done, self.size = talk, False, 0
-        self.rest: list[bytes] = []
-        self.plain: list[bytes] | None = []
-
-    def feed(self, data: bytes) -> None:
-        self.size += len(data)
-        if self.size > _MOST_BYTES:
-            raise ModelError(f"Its reply passed {_MOST_BYTES:,} bytes.", retry=False)
-        self.rest.append(data)
-        if b"\n" in data:
-            # Not aiter_lines: it also splits at U+2028, which JSON strings may hold.
-            *lines, last = b"".join(self.rest).split(b"\n")
-            self.rest = [last]
-            for line in lines:
-                self._line(line)
-
-    def close(self) -> None:
-        self._line(b"".join(self.rest))
-        if self.plain:
-            event = None
-            with suppress(ValueError):
-                event = json.loads(b"\n".join(self.plain))
-            if not isinstance(event, dict):
-                raise ValueError("it is not a stream or JSON. The address usually ends in /v1.")
-            self.talk.take(event)
-
-    def _line(self, line: bytes) -> None:
-        if line.startswith(b"data:"):
-            self.plain, data = None, line[5:].strip()
-            if data == b"[DONE]":
-                self.done = True
-            elif data:
-                self.talk.take(json.loads(data.decode()))
-        elif self.plain is not None and line.strip() and not line.startswith((b":", b"event:")):
-            self.plain.append(line)

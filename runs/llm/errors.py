@@ -68,8 +68,8 @@ def refusal(
     if status in (402, 408, 409, 429):
         return ModelError(message, retry=True, retry_after=wait)
     if status == 413 or _OVERFLOW.search(text):
-        found = _WINDOW.search(text)
-        return ModelError(message, False, cause="overflow", window=int(found[1]) if found else None)
+        window = int(found[1]) if (found := _WINDOW.search(text)) else None
+        return ModelError(message, retry=False, cause="overflow", window=window)
     cause = next((cause for cause, words in _REFUSALS.items() if re.search(words, text)), "")
     if status >= 500 and cause != "tools":  # llama.cpp refuses tools with a 500.
         return ModelError(message, retry=True, retry_after=wait)

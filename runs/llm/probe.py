@@ -49,7 +49,9 @@ def list_models(base_url: str, key: str) -> list[str]:
         found = await connection.get(provider_of(base_url), "models", seconds=20)
         listed = found.get("data") if isinstance(found, dict) else found
         if not isinstance(listed, list):
-            raise ModelError("It gave no list of models. The address usually ends in /v1.", False)
+            raise ModelError(
+                "It gave no list of models. The address usually ends in /v1.", retry=False
+            )
         names = (entry.get("id") for entry in listed if isinstance(entry, dict))
         return sorted({name for name in names if isinstance(name, str) and name.isprintable()})
 

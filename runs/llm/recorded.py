@@ -40,6 +40,6 @@ async def complete(ask: Ask) -> Completion:
         for number, call in enumerate(replies[turn])
         for name, arguments in call.items()
     ]
-    sent = json.dumps([ask.tools, *(step.model_dump() for step in ask.steps)])
+    sent = json.dumps([ask.tools, *(step.model_dump(exclude={"tree"}) for step in ask.steps)])
     usage = Usage.estimate(len(sent), sum(len(call.arguments) for call in calls))
     return Completion(Reply(calls=calls), usage)

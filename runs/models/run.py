@@ -3,23 +3,13 @@ from typing import TYPE_CHECKING
 
 from django.db import models
 
-from projects.models import Budgeted, Covered, Lineup, Project, User
+from projects.models import Budgeted, Covered, Lineup, Project
 from runs.models.endpoint import Endpoint
+from runs.models.schedule import Schedule
 from runs.protocol.endings import Reason
 
 if TYPE_CHECKING:
     from runs.protocol.proof import Proof
-
-
-class Schedule(models.Model):
-    """A request that repeats."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="schedules")
-    request = models.TextField()
-    cron = models.CharField(max_length=100)
-    time_zone = models.CharField(max_length=64)
-    author = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
-    next_due = models.DateTimeField(db_index=True)
 
 
 class Run(Budgeted, Covered):

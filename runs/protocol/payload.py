@@ -38,7 +38,8 @@ class Payload(BaseModel):
     def only(self, input_fields: Collection[str]) -> "Payload":
         """Without the optional parts that a role does not take. Naming none takes all."""
         dropped = [name for name in OPTIONAL_FIELDS if input_fields and name not in input_fields]
-        dropped += ["removed"] * ("diff" in dropped)
+        if "diff" in dropped:
+            dropped.append("removed")
         return self.model_copy(update=dict.fromkeys(dropped, ""))
 
     def sections(self, limit: int) -> dict[str, str]:

@@ -46,6 +46,9 @@ class Fact(Arguments):
     source: Filled
     quote: Filled
 
+    def __str__(self) -> str:
+        return f'{self.claim} ({self.source}: "{self.quote}")'
+
 
 class Delivery(Result):
     files: list[Text]
@@ -80,8 +83,11 @@ class Verdict(Result):
     checks: Annotated[list[Check], Field(max_length=20)] = []
     retire: list[Text] = []
 
+    def __str__(self) -> str:
+        return f"{'Passed' if self.passed else 'Failed'}. {self.findings}"
+
     def handoff(self) -> str:
-        return handoff(f"{'Passed' if self.passed else 'Failed'}. {self.findings}")
+        return handoff(str(self))
 
 
 class GivingUp(Result):

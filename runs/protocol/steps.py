@@ -1,14 +1,17 @@
 """The steps that a role's conversation is made of. The journal stores exactly these."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, TypeAdapter
+
+Fault = Literal["", "refused", "malformed", "plan"]
 
 
 class Prompt(BaseModel):
     kind: Literal["prompt"] = "prompt"
     system: str
     user: str
+    tree: str = ""  # The files that the envelope began with.
 
 
 class Call(BaseModel):
@@ -27,13 +30,21 @@ class Reply(BaseModel):
     voice: str = ""  # The way, endpoint and model that the echo belongs to.
 
 
+class Read(NamedTuple):
+    """The lines of an attachment that a role was shown. A command's read has only the path."""
+
+    path: str
+    first: int = 0
+    last: int = 0
+    lines: int = 0  # In the whole attachment.
+
+
 class ToolResult(BaseModel):
     kind: Literal["result"] = "result"
     call_id: str
     text: str
-    fault: Literal["", "refused", "malformed", "plan"] = ""
-    # Of attachments: the path, the first and last line read, and how many there are.
-    reads: list[tuple[str, int, int, int]] = []
+    fault: Fault = ""
+    reads: list[Read] = []
 
 
 class Mask(BaseModel):

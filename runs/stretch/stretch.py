@@ -85,11 +85,11 @@ class Stretch:
     ) -> T:
         """Run `change` in one transaction, if this worker still holds the run."""
 
-        def fenced() -> T:
+        def under_claim() -> T:
             with claimed(self.run) as project:
                 return change(project, *args, **kwargs)
 
-        return await bridge(fenced)
+        return await bridge(under_claim)
 
 
 @prepared

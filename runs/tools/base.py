@@ -1,3 +1,5 @@
+"""What every tool is, and what it works on."""
+
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import cache
@@ -12,7 +14,11 @@ from runs.bridge import bridge
 from runs.models import Run
 from runs.protocol.arguments import Arguments
 from runs.protocol.payload import Payload
+from runs.protocol.steps import Fault, Read
 from runs.stretch.shell import Shell
+
+# From the asker's desk, an intent or a role's name, and a question, to the helper's answer.
+GetHelp = Callable[["Desk", str, str], Awaitable[str]]
 
 
 class BadCall(Refusal):
@@ -20,7 +26,13 @@ class BadCall(Refusal):
 
 
 class BadPlan(Refusal):
-    pass
+    """The plan breaks its contract."""
+
+
+def fault_of(refusal: Refusal) -> Fault:
+    if isinstance(refusal, BadCall):
+        return "malformed"
+    return "plan" if isinstance(refusal, BadPlan) else "refused"
 
 
 @dataclass
@@ -36,10 +48,10 @@ class Desk:
     shell: Shell
     borrow: Callable[[str], Awaitable[Checkout]]  # A tree's folder, until the envelope ends.
     role: Role
-    ask_for_help: Callable[["Desk", str, str], Awaitable[str]]
-    reads: list[tuple[str, int, int, int]] = field(default_factory=list)  # By the step being taken.
+    get_help: GetHelp
+    reads: list[Read] = field(default_factory=list)  # By the step being taken.
     checkout: Checkout | None = None  # Only once a command has needed one.
-    place: str = ""  # Names the step being taken, the same on every worker.
+    step: str = ""  # Names the step being taken, the same on every worker.
 
 
 class Tool(Arguments):

@@ -1,9 +1,12 @@
+"""Running a role's command, and keeping the files that it changes."""
+
 from django.conf import settings
 
 from projects.text import clip
 from projects.workspace.disk.checkout import Checkout
 from runs.bridge import bridge
 from runs.protocol.results import Filled
+from runs.protocol.steps import Read
 from runs.tools.base import Desk, Tool
 
 OUTPUT_LIMIT = 6000
@@ -25,7 +28,7 @@ class RunCommand(Tool):
             await bridge(checkout.move_to, desk.tree)
         seconds = settings.AGENCY_COMMAND_SECONDS
         outcome = await desk.shell.run(self.command, checkout, seconds=seconds)
-        desk.reads += [(path, 0, 0, 0) for path in attachments if checkout.was_read(path)]
+        desk.reads += [Read(path) for path in attachments if checkout.was_read(path)]
         notes: list[str] = []
         if not checkout.is_untouched():
             notes = await bridge(_keep_changes, desk.tree, checkout)

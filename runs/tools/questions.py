@@ -15,9 +15,9 @@ class AskUser(Tool):
     def apply(self, desk: Desk) -> str:
         if desk.run.unattended:
             return "Nobody is there to answer. Make a reasonable assumption, state it, and go on."
-        if answer := desk.run.messages.filter(asked_at=desk.place).first():
+        if answer := desk.run.messages.filter(asked_at=desk.step).first():
             return answer.text
-        raise Question(self.question, desk.place)
+        raise Question(self.question, desk.step)
 
 
 class AskForHelp(Tool):
@@ -28,7 +28,7 @@ class AskForHelp(Tool):
     request: Filled
 
     async def use(self, desk: Desk) -> str:
-        return await desk.ask_for_help(desk, self.intent, self.request)
+        return await desk.get_help(desk, self.intent, self.request)
 
 
 class Recall(Tool):

@@ -1,60 +1,23 @@
-import difflib
+"""Reading a file, an attachment, a fetched page or a part of the envelope."""
+
 import re
-from collections import deque
 from itertools import accumulate
 
 from projects.documents import is_document
 from projects.errors import Refusal
 from projects.sources import INPUTS, file_source, held, is_address
-from projects.text import left_out, shorten
-from projects.workspace.paths import parents
-from projects.workspace.store import FOLDER, LINK, File, is_binary
+from projects.text import left_out
+from projects.workspace.store import LINK, is_binary
 from runs.protocol import payload
 from runs.protocol.arguments import Text
+from runs.protocol.steps import Read
 from runs.tools.base import Desk, Tool
+from runs.tools.lookup import data_of, existing
 
 READ_LIMIT = 24_000
 _WORTH_NOT_REPEATING = 1000
-NEAR_FILES, NEAR_FOLDERS = 500, 50
 # A line too long for one read counts as several, so that all of it can be reached.
 _LINE = re.compile(rf".{{0,{READ_LIMIT - 1}}}\n|.{{1,{READ_LIMIT}}}")
-
-
-def existing(desk: Desk, raw: str) -> tuple[str, File]:
-    path, file = desk.store.locate(desk.tree, raw)
-    if file is None:
-        near = difflib.get_close_matches(path, _neighbours(desk, path), n=3)
-        raise Refusal(f"{path} does not exist." + f" Similar: {', '.join(near)}." * bool(near))
-    if file.mode == FOLDER:
-        names = shorten(", ".join(desk.store.entries(file.sha)), 2000)
-        raise Refusal(f"{path} is a folder. It holds: {names}")
-    return path, file
-
-
-def _neighbours(desk: Desk, path: str) -> list[str]:
-    """Some files to compare a wrong path with: first those under the part of it that is right."""
-    folders = deque([("", desk.tree)])
-    for parent in parents(path):
-        if (found := desk.store.find(desk.tree, parent)) and found.mode == FOLDER:
-            folders.appendleft((f"{parent}/", found.sha))
-    files, seen = list[str](), set[str]()
-    while folders and len(files) < NEAR_FILES and len(seen) < NEAR_FOLDERS:
-        prefix, sha = folders.popleft()
-        if prefix not in seen:
-            seen.add(prefix)
-            for name, entry in desk.store.entries(sha).items():
-                if entry.mode == FOLDER:
-                    folders.append((f"{prefix}{name}/", entry.sha))
-                else:
-                    files.append(prefix + name)
-    return files[:NEAR_FILES]
-
-
-def data_of(desk: Desk, path: str, file: File) -> bytes:
-    data = desk.store.data(file)
-    if file.mode == LINK:
-        raise Refusal(f"{path} is a link to {data.decode(errors='replace')}, and is not followed.")
-    return data
 
 
 class ReadFile(Tool):
@@ -76,7 +39,7 @@ class ReadFile(Tool):
             return f"(No such lines: the file has {len(lines)}.)" if lines else "(An empty file.)"
         shown = sum(size <= READ_LIMIT for size in accumulate(map(len, wanted)))
         if path in desk.run.attachments:
-            desk.reads.append((path, first, first + shown - 1, len(lines)))
+            desk.reads.append(Read(path, first, last=first + shown - 1, lines=len(lines)))
         text = "".join(wanted[:shown])
         if shown < len(wanted):
             text += left_out(len(wanted) - shown, "lines", f"go on with start={first + shown}")

@@ -1,3 +1,5 @@
+"""Searching the workspace by name and by content."""
+
 import asyncio
 import fnmatch
 import re

@@ -1,3 +1,5 @@
+"""Fetching pages and searching the web, where a project allows that."""
+
 from projects.errors import Refusal
 from projects.models import Project, Site, Source
 from projects.roles import Role

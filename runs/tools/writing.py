@@ -1,10 +1,12 @@
+"""Writing, editing and deleting files."""
+
 from projects.errors import Refusal
 from projects.workspace.paths import check_size
 from projects.workspace.store import PLAIN, RUNNABLE, Content
 from runs.protocol.arguments import Text
 from runs.tools import edits
 from runs.tools.base import Desk, Tool
-from runs.tools.reading import data_of, existing
+from runs.tools.lookup import data_of, existing
 
 
 class WriteFile(Tool):

@@ -1,24 +1,23 @@
 """Sending a work order to a role, once: a result that is already stored is returned as it is."""
 
-import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from django.db.models import QuerySet
 
 from projects.access import ENGINE
+from projects.errors import Refusal
 from projects.events import record
 from projects.roles import Role
 from projects.sql.prepared import prepared
 from projects.sql.statements import insert
-from projects.text import storable
 from runs.bridge import bridge
+from runs.engine.envelopes import helping
 from runs.engine.envelopes.journal import Journal
+from runs.engine.envelopes.order import Order
 from runs.engine.envelopes.prompt import build_prompt
 from runs.engine.envelopes.role_loop import carry_out
-from runs.models import Entry, Envelope, Run
+from runs.models import Entry, Envelope
 from runs.protocol.endings import Failed, Reason
 from runs.protocol.payload import Payload
 from runs.protocol.routing import handshake
@@ -29,26 +28,6 @@ from runs.tools.base import Desk
 from runs.tools.closing import GiveUp
 
 
-class Place(NamedTuple):
-    """Where an envelope stands in its run. It is the same on every worker."""
-
-    task_number: int
-    attempt: int
-    turn: int = 0
-    helps: str = ""
-
-
-@dataclass(frozen=True)
-class Order:
-    roles: Sequence[Role]  # Who may take it, in order.
-    intent: str
-    sender: str
-    tree: str
-    payload: Callable[[], Payload]
-    place: Place
-    provenance: Sequence[str] = ()  # The roles that the work has been through.
-
-
 async def dispatch(stretch: Stretch, order: Order) -> Envelope:
     """Try each able role by priority. Raises `Failed` if one gives up or all of them fail."""
     failure = Failed(Reason.ROLE_FAILED, f"No role is free to take the intent {order.intent!r}.")
@@ -57,28 +36,27 @@ async def dispatch(stretch: Stretch, order: Order) -> Envelope:
         journal = await bridge(_find_or_open, stretch, order, role, payload.only(role.input_fields))
         envelope = journal.envelope
         if envelope.status == Envelope.Status.OPEN:
-            await carry_out(journal, role, partial(_help, stretch, envelope))
+            await carry_out(journal, role, partial(_get_help, stretch, envelope))
         if envelope.closed_with == GiveUp.name:
             raise Failed(Reason.GAVE_UP, f"The {role.name} gave up: {envelope.result['reason']}")
         if envelope.status == Envelope.Status.DONE:
             return envelope
         reason = f"The {role.name} could not finish. {envelope.result['reason']}"
         failure = Failed(Reason(envelope.closed_with), reason)
+        # The next role starts where this one did. On a worker that took the run over, the order
+        # names the task's stored draft, which holds this one's unfinished files.
+        order = replace(order, tree=journal.prompt.tree or order.tree)
     raise failure
 
 
-async def _help(stretch: Stretch, asker: Envelope, desk: Desk, target: str, question: str) -> str:
-    from runs.engine.envelopes.helping import ask_for_help  # Help is itself dispatched.
-
-    return await ask_for_help(stretch, asker, desk, target, question)
-
-
-def payload_for(run: Run, **parts: str) -> Payload:
-    """The parts that every envelope of this run has, and the given ones."""
-    inputs = json.dumps(run.inputs, ensure_ascii=False) if run.inputs else ""
-    parts = {"attachments": "\n".join(run.attachments), **parts}
-    parts = {name: storable(text) for name, text in parts.items()}  # A diff can hold a NUL.
-    return Payload(earlier=run.earlier, request=run.request, inputs=inputs, **parts)
+async def _get_help(
+    stretch: Stretch, asker: Envelope, desk: Desk, target: str, question: str
+) -> str:
+    order = await helping.order_for(asker, desk, target, question)
+    try:
+        return helping.answer_in(await dispatch(stretch, order))
+    except Failed as failure:
+        raise Refusal(failure.reason) from None
 
 
 def _find_or_open(stretch: Stretch, order: Order, role: Role, payload: Payload) -> Journal:

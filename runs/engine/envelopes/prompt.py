@@ -39,7 +39,7 @@ def build_prompt(stretch: Stretch, role: Role, payload: Payload, tree: str) -> P
         "Your memory of earlier runs": memory.window(run.project_id, role.name),
         **payload.sections(role.max_payload_size),
     }
-    return Prompt(system=f"{role.prompt}\n\n{_join(system)}".strip(), user=_join(user))
+    return Prompt(system=f"{role.prompt}\n\n{_join(system)}".strip(), user=_join(user), tree=tree)
 
 
 @prepared

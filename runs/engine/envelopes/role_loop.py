@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 
 from projects.errors import Refusal
@@ -18,36 +17,24 @@ from runs.protocol.payload import Payload
 from runs.protocol.routing import MAX_HELPS, help_signal
 from runs.protocol.steps import Note, ToolResult
 from runs.tools import TOOLS, parse_call
-from runs.tools.base import BadCall, BadPlan, Desk
+from runs.tools.base import Desk, GetHelp, fault_of
 from runs.tools.closing import Closing, GiveUp
 from runs.tools.questions import AskForHelp
 from runs.tools.web import researches, switched_off
 
 
-async def carry_out(
-    journal: Journal, role: Role, ask_for_help: Callable[[Desk, str, str], Awaitable[str]]
-) -> None:
+async def carry_out(journal: Journal, role: Role, get_help: GetHelp) -> None:
     """Work until the envelope is closed, as done or as failed."""
-    stretch, envelope = journal.stretch, journal.envelope
+    envelope = journal.envelope
     async with AsyncExitStack() as holding:
-        desk = Desk(
-            run=stretch.run,
-            registry=stretch.registry,
-            payload=Payload(**envelope.payload),
-            prompt=journal.prompt.user,
-            store=stretch.store,
-            tree=envelope.tree,
-            shell=stretch.shell,
-            borrow=lambda tree: holding.enter_async_context(stretch.checkouts.lend(tree)),
-            role=role,
-            ask_for_help=ask_for_help,
-        )
-        role = await _as_offered(role, envelope, stretch.run.project_id)
+        desk = _desk_for(journal, role, get_help, holding)
+        role = await _as_offered(role, envelope, desk.run.project_id)
         try:
             async with asyncio.timeout(envelope.deadline - journal.seconds):
                 while envelope.status == Envelope.Status.OPEN:
                     await _step(journal, role, desk)
         except TimeoutError:
+            await bridge(journal.reload)  # The deadline may have hidden how a write ended.
             if envelope.status == Envelope.Status.OPEN:
                 reason = f"It did not finish in {envelope.deadline:,} s, its deadline."
                 await journal.fail(Failed(Reason.DEADLINE, reason))
@@ -55,27 +42,20 @@ async def carry_out(
             await journal.fail(failure)
 
 
-async def _as_offered(role: Role, envelope: Envelope, project_id: int) -> Role:
-    """The role without the tools that it cannot use here. A helper cannot ask for help in turn."""
-    off = {AskForHelp.name} if envelope.helps else set()
-    if researches(role):
-        off |= await bridge(switched_off, project_id)
-    return role.model_copy(update={"tools": tuple(n for n in role.tools if n not in off)})
-
-
 async def _step(journal: Journal, role: Role, desk: Desk) -> None:
+    """Make the last reply's next call, or else get the help that it asks for, or a new reply."""
     rounds = rounds_of(journal.steps)
-    desk.place, desk.reads = f"{journal.envelope.pk}.{len(journal.steps)}", []
+    desk.step, desk.reads = f"{journal.envelope.pk}.{len(journal.steps)}", []
     if rounds and rounds[-1].pending:
         await _use_tool(journal, role, desk, rounds[-1])
-        return
-    if rounds and AskForHelp.name in role.tools and await _heed_signal(journal, desk, rounds):
-        return
-    closing = [n for n in role.tools if issubclass(TOOLS[n], Closing) and n != GiveUp.name]
-    if note := advice(rounds, role.max_rounds, " or ".join(closing)):
-        await journal.add_note(note)
-    await _pass_on_messages(journal)
-    await ask_model(journal, role)
+    elif AskForHelp.name in role.tools and (target := _signalled(rounds)):
+        await _heed_signal(journal, desk, target, rounds[-1].reply.text)
+    else:
+        closing = [n for n in role.tools if issubclass(TOOLS[n], Closing) and n != GiveUp.name]
+        if note := advice(rounds, role.max_rounds, " or ".join(closing)):
+            await journal.add_note(note)
+        await _pass_on_messages(journal)
+        await ask_model(journal, role)
 
 
 async def _use_tool(journal: Journal, role: Role, desk: Desk, current: Round) -> None:
@@ -89,25 +69,27 @@ async def _use_tool(journal: Journal, role: Role, desk: Desk, current: Round) ->
         result.reads = desk.reads
         closing = tool if isinstance(tool, Closing) else None
     except Refusal as refusal:
-        result.text = storable(f"Error: {refusal}")
-        malformed, bad_plan = isinstance(refusal, BadCall), isinstance(refusal, BadPlan)
-        result.fault = "malformed" if malformed else "plan" if bad_plan else "refused"
+        result.text, result.fault = storable(f"Error: {refusal}"), fault_of(refusal)
     await journal.add_result(call, result, desk.tree, time.monotonic() - started, closing)
 
 
-async def _heed_signal(journal: Journal, desk: Desk, rounds: list[Round]) -> bool:
-    """Text that names a helper means the same as calling `ask_for_help`."""
+def _signalled(rounds: list[Round]) -> str:
+    """The helper that the last reply's text names, which means the same as `ask_for_help`."""
+    if not rounds:
+        return ""
     last = rounds[-1]
+    if last.reply.cut_off or last.notes or any(c.name == AskForHelp.name for c in last.calls):
+        return ""
     helped = sum(note.cause == "help" for each in rounds for note in each.notes)
-    target = "" if last.reply.cut_off or last.notes else help_signal(last.reply.text)
-    if not target or helped >= MAX_HELPS or any(c.name == AskForHelp.name for c in last.calls):
-        return False
+    return help_signal(last.reply.text) if helped < MAX_HELPS else ""
+
+
+async def _heed_signal(journal: Journal, desk: Desk, target: str, question: str) -> None:
     try:
-        answer = await desk.ask_for_help(desk, target, last.reply.text)
+        answer = await desk.get_help(desk, target, question)
     except Refusal as refusal:
         answer = f"Error: {refusal}"
     await journal.add_note(Note(cause="help", text=storable(answer)))
-    return True
 
 
 async def _pass_on_messages(journal: Journal) -> None:
@@ -120,3 +102,27 @@ async def _pass_on_messages(journal: Journal) -> None:
         if messages := await bridge(lambda: list(query)):
             text = "\n\n".join(map(str, messages))
             await journal.add_note(Note(cause="message", text=text, heard=messages[-1].pk))
+
+
+def _desk_for(journal: Journal, role: Role, get_help: GetHelp, holding: AsyncExitStack) -> Desk:
+    stretch = journal.stretch
+    return Desk(
+        run=stretch.run,
+        registry=stretch.registry,
+        payload=Payload(**journal.envelope.payload),
+        prompt=journal.prompt.user,
+        store=stretch.store,
+        tree=journal.envelope.tree,
+        shell=stretch.shell,
+        borrow=lambda tree: holding.enter_async_context(stretch.checkouts.lend(tree)),
+        role=role,
+        get_help=get_help,
+    )
+
+
+async def _as_offered(role: Role, envelope: Envelope, project_id: int) -> Role:
+    """The role without the tools that it cannot use here. A helper cannot ask for help in turn."""
+    off = {AskForHelp.name} if envelope.helps else set()
+    if researches(role):
+        off |= await bridge(switched_off, project_id)
+    return role.model_copy(update={"tools": tuple(n for n in role.tools if n not in off)})

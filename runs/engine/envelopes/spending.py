@@ -18,13 +18,13 @@ _usable = prepared(Endpoint.usable)
 async def endpoints_for(journal: Journal, role: Role) -> list[Endpoint]:
     """The endpoint to use, and then those to fall back on. They are read once for an envelope."""
     if not journal.endpoints:
-        await permit_call(journal)  # The choice waits too: a raised budget may change it.
+        permit_call(journal)  # The choice waits too: a raised budget may change it.
         run = journal.stretch.run
         journal.endpoints = [run.endpoint] if run.endpoint.recorded else await _pick(journal, role)
     return journal.endpoints
 
 
-async def permit_call(journal: Journal) -> None:
+def permit_call(journal: Journal) -> None:
     """Raises if no new call may start. It reads only what the run's own writes keep current."""
     stretch = journal.stretch
     if stretch.pause:

@@ -1,25 +1,30 @@
 """A run is stopped at each of its writes in turn, and another worker finishes it."""
 
 import asyncio
+import math
 import random
+import time
 from collections import Counter
 from contextlib import contextmanager, suppress
 from itertools import count
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 
 from agency.services import workshop
 from projects.access import TERMINAL, locked
 from projects.models import Project
 from projects.operations.projects import create_project
+from projects.roles import make_role
 from projects.sql.statements import at_once
 from projects.workspace.store import Store
 from runs.engine.orchestrator import carry
 from runs.llm.client import ModelClient
 from runs.models import Entry
+from runs.operations.roles import save_role
 from runs.operations.start import start_run
 from runs.state import lifecycle
 from runs.stretch import Machine, Stretch, claims
+from tests.support.model import Raw
 from tests.support.replies import (
     BROKEN_ADD,
     CHECK_ADD,
@@ -118,3 +123,55 @@ def test_it_ends_the_same_and_repeats_only_the_call_in_flight(site, model, monke
                 break
     assert stop > 30 and run.assurance == "verified"
     assert Store(project.pk).read(project.tree, "log.txt") == f"{word}\n{word}\n".encode()
+
+
+def start_with_a_first_choice(name, **fields):
+    """A run for `summarize`, which the role `first` gets before the writer."""
+    project = create_project(TERMINAL, name)
+    role = {"name": "first", "capabilities": ["summarize"], "tools": ["write_file", "deliver"]}
+    role |= {"priority": 5, "prompt": "You are the first.", **fields}
+    save_role(TERMINAL, project, make_role(role))
+    with transaction.atomic():
+        run = start_run(TERMINAL, project, "Sum up.", intent="summarize")
+        lifecycle.hand_to_worker(run, delay=3600)
+    return run
+
+
+def test_the_next_role_never_gets_the_files_of_one_that_failed(site, model, monkeypatch):
+    model.script(
+        first=lambda request: [writes({"half.md": "Half"}), Raw("{}", 400)][request.turn],
+        writer=always(delivers({"a.md": "a"})),
+        reviewer=always(passes()),
+    )
+    with workshop() as machine:
+        for stop in count(1):
+            run = start_with_a_first_choice(f"Fallback {stop}")
+            carry_until(stop, run, machine, monkeypatch)
+            taken_over = run.envelopes.filter(role="writer").exists()
+            carry_until(math.inf, run, machine, monkeypatch)
+            tree = Project.objects.get(pk=run.project_id).tree
+            assert list(Store(run.project_id).files(tree)) == ["a.md"], stop
+            if taken_over:
+                break
+    assert not any("half.md" in request.prompt for request in model.asked("writer"))
+
+
+def test_a_closing_write_that_fails_at_the_deadline_closes_nothing(site, model, monkeypatch):
+    def hanging(clauses, result):
+        if any("deliver" in clause.values for clause in clauses) and not model.asked("writer"):
+            time.sleep(1)
+            raise OperationalError
+        return at_once(clauses, result)
+
+    async def go(stretch):
+        await stretch.machine.models.window(stretch.run.endpoint)  # Connecting takes a while.
+        monkeypatch.setattr(claims, "at_once", hanging)
+        await carry(stretch)
+        await stretch.machine.models.close()
+
+    model.script(first=[delivers({"lost.md": "a"})], writer=[delivers({"a.md": "a"})])
+    model.script(reviewer=[passes()])
+    run = start_with_a_first_choice("Hanging", deadline=1)
+    with workshop() as (sandbox, scratch):
+        asyncio.run(go(Stretch.take(run.pk, run.job_id, Machine(sandbox, ModelClient(), scratch))))
+    assert [each.closed_with for each in run.envelopes.all()] == ["deadline", "deliver", "verdict"]

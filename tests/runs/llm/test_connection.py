@@ -1,0 +1,107 @@
+"""Servers that hang up, and proxies. Each is a socket of the test's own."""
+
+import socket
+import threading
+from contextlib import ExitStack, suppress
+from http.client import parse_headers
+
+import pytest
+from django.test import override_settings
+
+from runs.llm.exchange import ModelError
+from tests.runs.llm.servers import chunk
+from tests.support.model import Says, sse
+
+BODY = sse(chunk("stop", content="Hi")).encode()
+WHOLE = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(BODY), BODY)
+NO_LAST_CHUNK = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n"
+
+
+@pytest.fixture
+def listen():
+    """Each connection gets these answers in turn, and is then closed. Gives the requests too."""
+
+    def serve(listener, answers, seen):
+        with suppress(OSError):
+            while True:
+                peer, _ = listener.accept()
+                with peer, peer.makefile("rb") as incoming:
+                    for answer in answers:
+                        if line := incoming.readline():
+                            seen.append((line, headers := parse_headers(incoming)))
+                            incoming.read(int(headers["Content-Length"]))
+                            peer.sendall(answer)
+
+    def start(*answers):
+        listener, seen = stack.enter_context(socket.create_server(("127.0.0.1", 0))), []
+        stack.callback(listener.shutdown, socket.SHUT_RDWR)
+        threading.Thread(target=serve, args=[listener, answers, seen], daemon=True).start()
+        return f"127.0.0.1:{listener.getsockname()[1]}", seen
+
+    with ExitStack() as stack:
+        yield start
+
+
+@pytest.fixture
+def proxies(monkeypatch):
+    def use(**variables):
+        for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
+            monkeypatch.delenv(name, raising=False)
+            monkeypatch.setenv(name.upper(), variables.get(name.upper(), ""))
+
+    return use
+
+
+def test_a_kept_connection_that_the_server_closes_costs_no_try(ask, listen):
+    for answers in ([WHOLE], [WHOLE, b""]):  # Before the next request, and as it arrives.
+        host, _ = listen(*answers)
+        assert [ask(base_url=f"http://{host}/v1").reply.text for _ in range(3)] == ["Hi"] * 3
+
+
+def test_a_server_that_always_hangs_up_gets_the_request_only_twice(ask, listen):
+    host, seen = listen(b"")
+    with pytest.raises(ModelError, match=f"The connection to {host} failed") as raised:
+        ask(base_url=f"http://{host}/v1")
+    assert raised.value.retry and len(seen) == 2
+
+
+def test_a_broken_stream_counts_only_if_the_reply_was_whole(ask, listen):
+    host, _ = listen(NO_LAST_CHUNK % (len(BODY), BODY))
+    assert ask(base_url=f"http://{host}/v1").reply.text == "Hi"
+    host, seen = listen(NO_LAST_CHUNK % (20, BODY[:20]))
+    with pytest.raises(ModelError, match="The connection to"):
+        ask(base_url=f"http://{host}/v1")
+    assert len(seen) == 1
+
+
+def test_only_the_proxy_for_this_address_matters(ask, server, listen, proxies):
+    proxy, seen = listen(WHOLE)
+    socks = f"socks://ada:hunter2@{proxy}"
+    proxies(HTTP_PROXY=proxy, ALL_PROXY=socks)
+    assert ask(key="proxied").reply.text == "Hi"
+    assert seen[0][0].startswith(f"POST {server.url}/chat/completions".encode())
+
+    proxies(ALL_PROXY=socks, NO_PROXY="::1, 127.0.0.1")
+    server.play(Says("Direct"))
+    assert ask(key="direct").reply.text == "Direct"
+
+    for unusable in (socks, f"socks5://{proxy}", "http://127.0.0.1:port"):
+        proxies(ALL_PROXY=unusable)
+        with pytest.raises(ModelError, match="ALL_PROXY must have an http") as raised:
+            ask()
+        assert not raised.value.retry and "hunter2" not in raised.value.message
+    assert len(seen) == 1
+
+
+def test_a_proxy_that_opens_no_tunnel_runs_out_of_time_to_connect(ask, server, proxies):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        proxies(HTTPS_PROXY=f"http://127.0.0.1:{mute.getsockname()[1]}")
+        limits = override_settings(AGENCY_CONNECT_SECONDS=0.1, AGENCY_FIRST_TOKEN_SECONDS=10)
+        with limits, pytest.raises(ModelError, match="AGENCY_CONNECT_SECONDS"):
+            ask(base_url=server.url.replace("http:", "https:"))
+
+
+def test_missing_certificates_are_named(ask, monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "gone.pem"))
+    with pytest.raises(ModelError, match="SSL_CERT_FILE"):
+        ask()
