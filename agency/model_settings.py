@@ -5,8 +5,8 @@ import sys
 from django.conf import settings
 from django.db import connection
 
+from runs.operations.configured_endpoint import endpoint_from_environment
 from runs.operations.endpoints import default_endpoint
-from runs.operations.environment import endpoint_from_environment
 
 
 def endpoint_gap() -> str:

@@ -23,7 +23,7 @@ from projects.budget import Budget
 from projects.errors import Refusal
 from runs.llm.client import ModelClient
 from runs.models import Endpoint
-from runs.operations.endpoints import check_endpoint
+from runs.operations.endpoints import try_endpoint
 from runs.sandbox import SandboxError
 from runs.stretch import Machine
 
@@ -66,7 +66,7 @@ def evaluate(
             _ask()
         if not endpoint.kind:  # Or the first trial would pay for finding how to talk to it.
             with aside.busy("Testing the endpoint"):
-                check_endpoint(TERMINAL, endpoint.pk)
+                try_endpoint(TERMINAL, endpoint.pk)
     with serving(suite) as address:
         sitting = Sitting(trials, machine, address, budget)
         try:

@@ -23,9 +23,9 @@ from projects.access import TERMINAL
 from projects.errors import Conflict
 from projects.secrets import seal
 from runs.models import Endpoint
+from runs.operations.configured_endpoint import configured_endpoint
 from runs.operations.endpoint_fields import LIMITS, PRICES
 from runs.operations.endpoints import default_endpoint, find_endpoint
-from runs.operations.environment import configured_endpoint
 
 _BAGGAGE = "AGENCY_EVAL_BAGGAGE"
 _COPIED = ("provider", "base_url", "model", "own_window", *LIMITS, *PRICES)

@@ -22,7 +22,7 @@ from projects.models import Event
 from runs.bridge import bridge
 from runs.jobs.recovery import live_workers
 from runs.models import Run
-from runs.operations.control import cancel_run
+from runs.operations.steering import cancel_run
 from runs.progress import describe
 from runs.sandbox import Sandbox
 

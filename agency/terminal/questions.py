@@ -15,7 +15,7 @@ from projects.errors import Refusal
 from runs.bridge import bridge
 from runs.models import Run
 from runs.operations.budget import set_budget
-from runs.operations.control import approve_run, send_message
+from runs.operations.steering import approve_run, send_message
 
 
 def at_terminal() -> bool:

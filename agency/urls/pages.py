@@ -36,6 +36,7 @@ from runs.pages import (
     schedules,
     search,
     usage,
+    web,
     webhooks,
 )
 
@@ -95,7 +96,7 @@ urlpatterns = [
     path("users/", users.Users.as_view(), name="users"),
     path("audit/", audit.SiteAudit.as_view(), name="site-audit"),
     path("roles/", roles.Roles.as_view(), name="site-roles"),
-    path("web/", roles.Web.as_view(), name="site-web"),
+    path("web/", web.Web.as_view(), name="site-web"),
     path("endpoints/", endpoints.Endpoints.as_view(), name="endpoints"),
     path("endpoints/new/", endpoints.EndpointForm.as_view(), name="new-endpoint"),
     path("endpoints/<int:endpoint_id>/", endpoints.EndpointForm.as_view(), name="endpoint"),

@@ -68,11 +68,11 @@ class EndpointSerializer(Output):
         ]
 
     def get_roles(self, endpoint: Endpoint) -> list[str]:
-        return self._users[endpoint.name]
+        return self._roles[endpoint.name]
 
     @cached_property
-    def _users(self) -> dict[str, list[str]]:
-        return endpoints.endpoint_users()
+    def _roles(self) -> dict[str, list[str]]:
+        return endpoints.roles_by_endpoint()
 
 
 class FindingsSerializer(serializers.Serializer[Any]):
@@ -126,7 +126,7 @@ class EndpointTest(EndpointView):
     def post(self, request: Request, id: int) -> Response:
         """Call the model, and store how to talk to it and its window."""
         self.body()
-        endpoint, message = endpoints.check_endpoint(self.actor, id)
+        endpoint, message = endpoints.try_endpoint(self.actor, id)
         return self.one({"message": message, "endpoint": endpoint})
 
 

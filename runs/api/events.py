@@ -18,7 +18,7 @@ from projects.audit.trails import FILTERS, Events, events_of, trail_of
 from projects.models import Event, Project, TrailEvent
 from runs.api.runs import RunView
 from runs.audit import line_of
-from runs.operations.control import get_run
+from runs.operations.steering import get_run
 
 FILTER_PARAMETERS = [OpenApiParameter(name, description=about) for name, about in FILTERS.items()]
 _FOLLOWING = [*FILTER_PARAMETERS, wait_parameter("there is an event to give, or the run has ended")]

@@ -22,8 +22,8 @@ from runs.api.serializers import MessageSerializer, RunDetailSerializer, RunSeri
 from runs.models import Run
 from runs.operations.attachments import Upload, uploaded
 from runs.operations.budget import set_budget
-from runs.operations.control import adopt_draft, approve_run, cancel_run, get_run, send_message
 from runs.operations.start import start_run
+from runs.operations.steering import adopt_draft, approve_run, cancel_run, get_run, send_message
 from runs.search import matching, search_terms
 
 _KEY = OpenApiParameter(

@@ -43,11 +43,9 @@ class Web(AdministratorView):
         """Change the fields that you give."""
         given = self.body(WebSettings, partial=True)
         with transaction.atomic():
-            site = Site.objects.select_for_update().get()
             if "allowed_hosts" in given:
                 set_allowed_hosts(self.actor, given.pop("allowed_hosts"))
             if given:
-                provider = given.get("search_provider", site.search_provider)
-                url = given.get("search_url", site.search_url * (provider == site.search_provider))
+                provider, url = given.get("search_provider"), given.get("search_url")
                 set_search(self.actor, provider, url, given.get("search_key", ""))
         return self.get(request)

@@ -1,5 +1,7 @@
+"""The files that come with a request."""
+
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import chain, count
 from pathlib import PurePosixPath
 
 from django.core.files.uploadedfile import UploadedFile
@@ -37,16 +39,23 @@ def attach(project: Project, actor: Actor, uploads: Sequence[Upload]) -> list[st
                 raise Refusal(f"There is no file {path} to attach.")
         else:
             check_size(name, len(data))
-            wanted = PurePosixPath(clean_path(name.replace("\\", "/").rpartition("/")[2]))
-            for number in count(1):
-                stem = wanted.stem if number == 1 else f"{wanted.stem}-{number}"
-                path = clean_path(f"{INPUTS}{stem}{wanted.suffix}")
-                taken = path in new or store.find(project.tree, path)
-                if not taken or new.get(path, store.read(project.tree, path)) == data:
-                    break
+            path = _free_path(store, project.tree, new, name, data)
             store.check_room(project.tree, path)
             new[path] = data
         paths.append(path)
     tree = store.apply(project.tree, {path: Content(data) for path, data in new.items()})
     move_head(project, actor, tree, f"Attach {next(iter(new)) if len(new) == 1 else 'files'}")
     return list(dict.fromkeys(paths))
+
+
+def _free_path(store: Store, tree: str, new: dict[str, bytes], name: str, data: bytes) -> str:
+    """The first of name, name-2, name-3 and so on that is unused or holds these very bytes."""
+    wanted = PurePosixPath(clean_path(name.replace("\\", "/").rpartition("/")[2]))
+    stems = chain([wanted.stem], (f"{wanted.stem}-{number}" for number in count(2)))
+
+    def fits(path: str) -> bool:
+        if path in new:
+            return new[path] == data
+        return store.find(tree, path) is None or store.read(tree, path) == data
+
+    return next(filter(fits, (clean_path(f"{INPUTS}{stem}{wanted.suffix}") for stem in stems)))

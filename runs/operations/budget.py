@@ -1,3 +1,5 @@
+"""Changing the budget of a run."""
+
 from projects.access import Actor
 from projects.budget import Budget
 from projects.errors import Refusal
@@ -5,7 +7,7 @@ from projects.events import record
 from projects.sql.statements import update
 from runs.billing.bill import bill_of
 from runs.models import Run
-from runs.operations.control import refuse_if_ended, steering
+from runs.operations.steering import refuse_if_ended, steering
 from runs.state import lifecycle
 
 

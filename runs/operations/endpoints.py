@@ -5,19 +5,20 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import QuerySet
 
 from projects.access import Actor, require_administrator
 from projects.errors import Conflict, NotFound, checked_text
 from projects.events import record_site
-from projects.models import Site, StoredRole
+from projects.models import StoredRole
 from projects.operations.rows import get_row
 from projects.sql.prepared import prepared
 from projects.text import storable
 from runs.llm.exchange import ModelError
 from runs.models import Endpoint
 from runs.operations.endpoint_fields import SETTINGS, apply_access, apply_fields, configured_model
+from runs.operations.site import site_locked
 
 HOW_TO_SET_UP = (
     "No model is set up. An administrator can add one on the Endpoints page, at /endpoints/. "
@@ -63,31 +64,31 @@ def find_endpoint(actor: Actor, name: str) -> Endpoint:
 
 def add_endpoint(actor: Actor, fields: Mapping[str, Any]) -> Endpoint:
     require_administrator(actor)
-    with endpoints_locked():
+    with site_locked():
         endpoint = Endpoint()
         apply_fields(endpoint, {"model": "", "name": "", **fields})
         endpoint.is_default |= not Endpoint.objects.filter(is_default=True).exists()
         endpoint.is_chosen = endpoint.is_default
-        store(endpoint)
+        save_endpoint(endpoint)
         record_site(actor, "endpoint.added", endpoint=endpoint.pk, **_public(endpoint))
     return endpoint
 
 
 def update_endpoint(actor: Actor, endpoint_id: int, fields: Mapping[str, Any]) -> Endpoint:
     """Change the fields that are given, and keep the rest."""
-    with endpoints_locked():
+    with site_locked():
         endpoint = get_endpoint(actor, endpoint_id)
         before, key = _public(endpoint), endpoint.key
         if endpoint.is_default and fields.get("is_default") is False:
             raise Conflict("The site needs a default. Make another endpoint the default instead.")
         apply_fields(endpoint, fields)
-        if endpoint.name != before["name"] and (users := endpoint_users()[before["name"]]):
-            raise Conflict(f"These roles name it, so it cannot be renamed: {', '.join(users)}.")
+        if endpoint.name != before["name"] and (roles := roles_by_endpoint()[before["name"]]):
+            raise Conflict(f"These roles name it, so it cannot be renamed: {', '.join(roles)}.")
         if fields.get("is_default") or not endpoint.from_environment:
             # To choose the one that the settings name is to follow the settings again.
             named = endpoint.from_environment and configured_model() == endpoint.place
             endpoint.is_chosen = endpoint.is_default and not named
-        store(endpoint)
+        save_endpoint(endpoint)
         changes = {name: new for name, new in _public(endpoint).items() if new != before[name]}
         if endpoint.key != key:
             changes["key_changed"] = True
@@ -99,7 +100,7 @@ def update_endpoint(actor: Actor, endpoint_id: int, fields: Mapping[str, Any]) -
 
 def delete_endpoint(actor: Actor, endpoint_id: int) -> None:
     """Its key is erased. The row stays, so that past runs keep their history and their bill."""
-    with endpoints_locked():
+    with site_locked():
         endpoint = get_endpoint(actor, endpoint_id)
         if endpoint.is_default and Endpoint.usable().count() > 1:
             raise Conflict("This is the default. Make another endpoint the default first.")
@@ -109,14 +110,14 @@ def delete_endpoint(actor: Actor, endpoint_id: int) -> None:
         record_site(actor, "endpoint.deleted", endpoint=endpoint.pk, name=endpoint.name)
 
 
-def check_endpoint(actor: Actor, endpoint_id: int) -> tuple[Endpoint, str]:
+def try_endpoint(actor: Actor, endpoint_id: int) -> tuple[Endpoint, str]:
     """Run the connection test, and keep what it learns. Returns its findings in words too."""
     from runs.llm.probe import test_endpoint  # HTTP libraries are slow to import.
 
     tested = get_endpoint(actor, endpoint_id)
     with _calling(tested):
         findings = test_endpoint(tested)
-    with endpoints_locked():
+    with site_locked():
         endpoint = get_endpoint(actor, endpoint_id)
         if endpoint.place != tested.place:
             raise Conflict("The endpoint was changed during the test. Test it again.")
@@ -140,25 +141,18 @@ def offered_models(actor: Actor, fields: Mapping[str, Any], endpoint_id: int | N
         return list_models(endpoint.base_url, endpoint.key)
 
 
-def endpoint_users() -> defaultdict[str, list[str]]:
+def roles_by_endpoint() -> defaultdict[str, list[str]]:
     """The roles that name each endpoint, such as "coder (site, as fallback)"."""
-    users = defaultdict(list)
+    roles = defaultdict(list)
     for row in StoredRole.objects.select_related("project").order_by("name", "id"):
         where = f"project {row.project.slug}" if row.project else "site"
         for field, how in (("endpoint", ""), ("fallback", ", as fallback")):
             if name := row.definition.get(field):
-                users[name].append(f"{row.name} ({where}{how})")
-    return users
+                roles[name].append(f"{row.name} ({where}{how})")
+    return roles
 
 
-@contextmanager
-def endpoints_locked() -> Iterator[None]:
-    with transaction.atomic():
-        Site.objects.select_for_update().get()
-        yield
-
-
-def store(endpoint: Endpoint) -> None:
+def save_endpoint(endpoint: Endpoint) -> None:
     """Save it, and take from the others whichever mark only one may have. Needs the lock."""
     others = Endpoint.objects.exclude(pk=endpoint.pk)
     if endpoint.is_default:

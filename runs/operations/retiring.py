@@ -12,8 +12,8 @@ from projects.models import Lineup, Project
 from projects.operations.governing import governing
 from projects.roles.registry import freeze
 from runs.models import Run
-from runs.operations.control import cancel_run
 from runs.operations.schedules import next_time
+from runs.operations.steering import cancel_run
 
 
 def set_archived(actor: Actor, project: Project, *, archived: bool) -> Project:

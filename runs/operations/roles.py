@@ -4,15 +4,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import transaction
-
 from projects.access import Actor, Level, changing, require, require_administrator
 from projects.errors import Conflict, NotFound, Refusal
 from projects.events import record, record_site
-from projects.models import Project, Site, StoredRole
+from projects.models import Project, StoredRole
 from projects.roles import Role, make_role
 from projects.roles.registry import Listed, listing, registry
 from runs.models import Endpoint
+from runs.operations.site import site_locked
 from runs.protocol.payload import OPTIONAL_FIELDS, REQUIRED_FIELDS
 from runs.protocol.routing import PLANNING, route
 from runs.tools import TOOLS
@@ -77,8 +76,7 @@ def _editing(actor: Actor, project: Project | None) -> Iterator[None]:
             _check_team(project)
         return
     require_administrator(actor)
-    with transaction.atomic():
-        Site.objects.select_for_update().get()
+    with site_locked():
         yield
         for each in (None, *Project.objects.filter(roles__isnull=False).distinct()):
             _check_team(each)
@@ -92,7 +90,7 @@ def _check(role: Role) -> None:
     if unknown := sorted(set(role.input_fields) - {*REQUIRED_FIELDS, *OPTIONAL_FIELDS}):
         raise Refusal(f"There is no input field {unknown[0]!r}. Use: {', '.join(OPTIONAL_FIELDS)}.")
     plans = not {"plan", "reply"}.isdisjoint(role.tools)
-    if plans + role.produces + role.reviews != 1:
+    if [plans, role.produces, role.reviews].count(True) != 1:
         raise Refusal("A role needs exactly one way to finish: the tool deliver, verdict or plan.")
     if plans != (PLANNING in role.capabilities) or (plans and len(role.capabilities) > 1):
         raise Refusal(

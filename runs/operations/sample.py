@@ -1,3 +1,5 @@
+"""Starting the recorded sample."""
+
 from django.db import transaction
 
 from projects.access import Actor

@@ -1,3 +1,5 @@
+"""Starting a run, afresh or from the draft of an earlier one."""
+
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
@@ -19,14 +21,16 @@ from projects.text import shorten
 from runs.gate.json_schema import check_schema
 from runs.models import Endpoint, Run, Schedule, Task
 from runs.operations.attachments import Upload, attach
-from runs.operations.control import get_run
 from runs.operations.endpoints import default_endpoint
 from runs.operations.start_keys import start_key, started_with
+from runs.operations.steering import get_run
 from runs.protocol.routing import intents
 from runs.state.lifecycle import start_next
 
 MAX_REQUEST = 100_000
 MAX_CHECKS = 20
+# What a retry with the same key must repeat.
+_ASKED = ("request", "checks", "intent", "inputs", "metadata", "schema", "unattended")
 
 
 def start_run(
@@ -51,16 +55,12 @@ def start_run(
 
     Asked again with the same `key`, it returns the run that it started then.
     """
-    if intent and intent not in (offered := intents(registry(project))):
-        raise Refusal(f"No role has the intent {intent!r}. Use: {', '.join(offered)}.")
-    if len(checks) > MAX_CHECKS:
-        raise Refusal(f"A request has at most {MAX_CHECKS} checks.")
-    commands = [checked_command(check["command"], check.get("expect", "")) for check in checks]
+    _check_intent(project, intent)
     required = not (continues or (intent and payload))
     run = Run(
         author=actor.name,
         request=checked_text(request, "request", MAX_REQUEST, required=required),
-        checks=[{"command": command, "expect": expect} for command, expect in commands],
+        checks=_checked_commands(checks),
         intent=intent,
         inputs=_checked_json(payload, "payload", 1_000_000),
         metadata=_checked_json(metadata, "metadata", 16_000),
@@ -70,24 +70,18 @@ def start_run(
     )
     if run.schema:
         check_schema(run.schema)
-    asked: list[object] = [
-        request,
-        commands,
-        intent,
-        run.inputs,
-        run.metadata,
-        run.schema,
-        unattended,
-    ]
-    asked += [budget, attachments, continues and continues.pk]
-    used = None if key is None else start_key(actor, project, key, asked)
+    used = None
+    if key is not None:
+        also_asked = [budget, attachments, continues.pk if continues else None]
+        used = start_key(
+            actor, project, key, [*(getattr(run, name) for name in _ASKED), *also_asked]
+        )
     with changing(actor, project) as project:
         if used and (earlier := started_with(used)):
             return earlier
         run.project, run.endpoint = project, endpoint or default_endpoint()
         run.budget_unit, run.budget_amount = astuple(budget or project.budget)
-        [(latest,)] = _latest(project=project.pk) or [(0,)]
-        run.number = latest + 1
+        run.number = _next_number(project)
         run.attachments = attach(project, actor, attachments)
         tasks = _take_over(run, continues.pk) if continues else []
         insert(run)
@@ -98,6 +92,22 @@ def start_run(
         record(project, actor, "run.requested", run.pk, [run], request=shorten(run.request, 200))
         start_next(project)
         return get_run(actor, run.pk)
+
+
+def _check_intent(project: Project, intent: str) -> None:
+    if intent and intent not in (offered := intents(registry(project))):
+        raise Refusal(f"No role has the intent {intent!r}. Use: {', '.join(offered)}.")
+
+
+def _checked_commands(checks: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
+    if len(checks) > MAX_CHECKS:
+        raise Refusal(f"A request has at most {MAX_CHECKS} checks.")
+    commands = [checked_command(check["command"], check.get("expect", "")) for check in checks]
+    return [{"command": command, "expect": expect} for command, expect in commands]
+
+
+def _next_number(project: Project) -> int:
+    return max((number for (number,) in _latest(project=project.pk)), default=0) + 1
 
 
 @prepared
@@ -135,5 +145,6 @@ def _checked_json(value: Mapping[str, Any] | None, name: str, limit: int) -> Map
         text = json.dumps(value or {}, ensure_ascii=False, allow_nan=False)
     except ValueError:
         raise Refusal(f"The {name} holds a number that JSON cannot express.") from None
+    # JSON hides a NUL, which Postgres refuses, as an escape. An escaped backslash starts none.
     checked_text(text.replace("\\\\", "//").replace("\\u0000", "\0"), name, limit)
     return value or {}

@@ -42,6 +42,7 @@ def change_webhook(
     actor: Actor,
     project: Project,
     webhook_id: int,
+    *,
     url: str | None = None,
     events: Sequence[str] | None = None,
     active: bool | None = None,

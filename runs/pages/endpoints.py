@@ -27,15 +27,15 @@ class Endpoints(Page):
         require_administrator(self.actor)
 
     def context(self) -> Context:
-        users = endpoints.endpoint_users()
+        roles = endpoints.roles_by_endpoint()
         rows = [
-            (endpoint, PROVIDERS.get(endpoint.provider), users.pop(endpoint.name, []))
+            (endpoint, PROVIDERS.get(endpoint.provider), roles.pop(endpoint.name, []))
             for endpoint in endpoints.visible_endpoints(self.actor)
         ]
-        return {"endpoints": rows, "missing": sorted(users.items())}
+        return {"endpoints": rows, "missing": sorted(roles.items())}
 
     def do_test(self) -> None:
-        endpoint, sentence = endpoints.check_endpoint(self.actor, self.row_id)
+        endpoint, sentence = endpoints.try_endpoint(self.actor, self.row_id)
         messages.success(self.request, f"{endpoint.name}: {translated(sentence)}")
 
     def do_default(self) -> None:
@@ -67,7 +67,7 @@ class EndpointForm(Page):
             "form": form | {"key": "", "model": self._model() or form.get("model", "")},
             "held": held and seal(json.dumps(held)),
             "providers": PROVIDERS.values(),
-            "users": self.endpoint and endpoints.endpoint_users()[self.endpoint.name],
+            "roles": self.endpoint and endpoints.roles_by_endpoint()[self.endpoint.name],
         }
 
     def post(self, request: HttpRequest) -> HttpResponse:

@@ -1,19 +1,18 @@
-"""The registry and the web settings. A role is edited as the file that it exports to."""
+"""The registry. A role is edited as the file that it exports to."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from projects.access import Level, get_project, may, require_administrator
+from projects.access import Level, get_project, may
 from projects.errors import Refusal
 from projects.http.responses import download
-from projects.models import Project, Site
+from projects.models import Project
 from projects.pages.common.base import Context, Page, project_context
 from projects.roles import Role, built_in, parse_role, read_role
 from projects.roles.registry import listing
 from runs.models import Endpoint
 from runs.operations import roles
-from runs.operations.web import set_allowed_hosts, set_search
 from runs.tools import TOOLS
 
 EXAMPLE = Role(
@@ -69,27 +68,3 @@ class Roles(Page):
     def _save(self, role: Role) -> None:
         roles.save_role(self.actor, self.project, role)
         messages.success(self.request, _("Saved. The next run can use the %s.") % role.name)
-
-
-class Web(Page):
-    template = "runs/web.html"
-
-    def load(self) -> None:
-        require_administrator(self.actor)
-
-    def context(self) -> Context:
-        site = Site.objects.get()
-        hosts = "\n".join(site.allowed_hosts)
-        form = {"provider": site.search_provider, "url": site.search_url, "hosts": hosts}
-        return {"form": form | self.typed, "has_key": bool(site.sealed_search_key)}
-
-    def do_search(self) -> None:
-        site, provider, url = Site.objects.get(), self.field("provider"), self.field("url")
-        if provider != site.search_provider and url == site.search_url:
-            url = ""  # The other service's address, left in the form, must not get the new key.
-        set_search(self.actor, provider, url, self.field("key"))
-        messages.success(self.request, _("The search service is saved."))
-
-    def do_hosts(self) -> None:
-        set_allowed_hosts(self.actor, self.field("hosts").split())
-        messages.success(self.request, _("The hosts are saved."))

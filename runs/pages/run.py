@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from projects.budget import parse_budget
 from projects.pages.common.base import Context, ProjectPage, Window
 from runs.models import Run
-from runs.operations import control
+from runs.operations import steering
 from runs.operations.budget import set_budget
 from runs.operations.pushes import consent_to_push, retry_push
 from runs.operations.start import start_run
@@ -19,7 +19,7 @@ class AboutRun(ProjectPage):
     run: Run
 
     def load(self) -> None:
-        self.run = control.get_run(self.actor, self.kwargs["run_id"])
+        self.run = steering.get_run(self.actor, self.kwargs["run_id"])
         self.project, self.scene = self.run.project, Scene(self.run)
 
     def context(self) -> Context:
@@ -40,20 +40,20 @@ class RunPage(Progress):
     most_lines = 40
 
     def do_message(self) -> None:
-        control.send_message(self.actor, self.run, self.field("text"))
+        steering.send_message(self.actor, self.run, self.field("text"))
         messages.success(self.request, _("Sent. The roles read it at their next step."))
 
     def do_approve(self) -> None:
-        control.approve_run(self.actor, self.run)
+        steering.approve_run(self.actor, self.run)
 
     def do_budget(self) -> None:
         set_budget(self.actor, self.run, parse_budget(self.field("budget")))
 
     def do_cancel(self) -> None:
-        control.cancel_run(self.actor, self.run)
+        steering.cancel_run(self.actor, self.run)
 
     def do_adopt(self) -> None:
-        control.adopt_draft(self.actor, self.run)
+        steering.adopt_draft(self.actor, self.run)
 
     def do_retry_push(self) -> None:
         retry_push(self.actor, self.run)

@@ -11,7 +11,7 @@ from projects.live.glimpses import Glimpse
 from projects.models import Event
 from projects.pages.common.base import Context, project_context
 from runs.models import Envelope, Run
-from runs.operations import control
+from runs.operations import steering
 from runs.pages.live import Feed, Part
 from runs.pages.scene import Scene, lines_of
 from runs.pages.work import Work
@@ -33,7 +33,7 @@ PARTS = {
 
 class RunFeed(Feed):
     def __init__(self, actor: Actor, query: Mapping[str, Any], run_id: UUID) -> None:
-        self.actor, self.run = actor, control.get_run(actor, run_id)
+        self.actor, self.run = actor, steering.get_run(actor, run_id)
         self.project, self.run_id = self.run.project, str(self.run.pk)
 
     def parts(self, after: int) -> list[Part]:

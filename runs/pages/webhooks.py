@@ -56,7 +56,9 @@ class Deliveries(WebhookPage):
     def do_save(self) -> None:
         url = None if self.field("url") == self.webhook.url else self.field("url")
         active = bool(self.field("active"))
-        webhooks.change_webhook(self.actor, self.project, self.webhook.pk, url, self.events, active)
+        webhooks.change_webhook(
+            self.actor, self.project, self.webhook.pk, url=url, events=self.events, active=active
+        )
         messages.success(self.request, _("The webhook is saved."))
 
     def do_resend(self) -> None:

@@ -6,10 +6,11 @@ from projects.roles import Role
 from projects.secrets import unseal
 from projects.sources import keep_page
 from projects.text import left_out, shorten, storable
-from runs import web
 from runs.bridge import bridge
 from runs.protocol.results import Filled
 from runs.tools.base import Desk, Tool
+from runs.web.fetching import fetch
+from runs.web.searching import search
 
 PAGE_LIMIT = 8000
 
@@ -22,7 +23,7 @@ class FetchWebpage(Tool):
 
     async def use(self, desk: Desk) -> str:
         site = await bridge(_site_for, desk, self.name)
-        page = await web.fetch(self.url, site.allowed_hosts)
+        page = await fetch(self.url, site.allowed_hosts)
         found = {"url": page.url, "title": page.title, "text": page.text, "note": page.note}
         await bridge(keep_page, desk.run.project_id, desk.run.pk, asked=self.url, **found)
         text = page.text
@@ -41,7 +42,7 @@ class SearchWeb(Tool):
     async def use(self, desk: Desk) -> str:
         site = await bridge(_site_for, desk, self.name)
         key = site.sealed_search_key and unseal(site.sealed_search_key)
-        hits = await web.search(site.search_provider, site.search_url, key, self.query)
+        hits = await search(site.search_provider, site.search_url, key, self.query)
         text = storable(
             "\n".join(
                 f"- {hit.title} <{hit.url}> {hit.date or ''}\n  {shorten(hit.snippet, 240)}"

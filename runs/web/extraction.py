@@ -89,9 +89,9 @@ def _links(tree: Any) -> dict[str, str]:
 
 
 def _cut(count: int, things: str) -> str:
-    return f"Only the first {MOST_ENTRIES} of {count:,} {things} are given." * (
-        count > MOST_ENTRIES
-    )
+    if count <= MOST_ENTRIES:
+        return ""
+    return f"Only the first {MOST_ENTRIES} of {count:,} {things} are given."
 
 
 def _feed(xml: str, url: str, doubt: str) -> Document:
@@ -106,8 +106,8 @@ def _feed(xml: str, url: str, doubt: str) -> Document:
     found = document(
         "\n\n".join(map(_entry, entries[:MOST_ENTRIES])),
         doubt,
-        "The feed has no entries." * (not entries),
-        "The feed is not valid XML, so entries may be missing." * bool(parsed.bozo),
+        "" if entries else "The feed has no entries.",
+        "The feed is not valid XML, so entries may be missing." if parsed.bozo else "",
         _cut(len(entries), "entries"),
     )
     return replace(found, title=_plain(parsed.feed, "title"))

@@ -8,23 +8,20 @@ import httpx2
 
 from projects.addresses import checked_url
 from projects.errors import Refusal
+from runs.web.services import SERVICES
 from runs.web.transfer import HEADERS, body, line, status, within
 
-PROVIDERS = {"searxng": "SearXNG", "tavily": "Tavily"}
-TAVILY_URL = "https://api.tavily.com"
 SECONDS = 20.0
 MOST_HITS = 10
 
 _CHECK_ADDRESS = "An administrator should check the search service's address."
 _CHECK_KEY = "An administrator should check the search key."
+_LIMITED = "Try later, or have an administrator turn off server.limiter in settings.yml."
 _USED_UP = "The plan's limit is reached. An administrator can raise it at Tavily."
 _REMEDIES = {
     ("searxng", 401): _CHECK_KEY,
     ("searxng", 403): "An administrator should add json to search.formats in its settings.yml.",
-    (
-        "searxng",
-        429,
-    ): "Try later, or have an administrator turn off server.limiter in settings.yml.",
+    ("searxng", 429): _LIMITED,
     ("tavily", 400): "Try a shorter, plainer query.",
     ("tavily", 401): _CHECK_KEY,
     ("tavily", 403): _CHECK_KEY,
@@ -46,9 +43,10 @@ async def search(
     provider: str, base_url: str, key: str, query: str, *, seconds: float | None = None
 ) -> list[Hit]:
     """The address is an administrator's own, so it may be private. No redirect is followed."""
-    if provider not in PROVIDERS:
-        raise Refusal(f"The search service must be one of: {', '.join(PROVIDERS)}.")
-    request, name = _request(provider, base_url, key.strip(), line(query, 400)), PROVIDERS[provider]
+    if provider not in SERVICES:
+        raise Refusal(f"The search service must be one of: {', '.join(SERVICES)}.")
+    name = SERVICES[provider].label
+    request = _request(provider, base_url, key.strip(), line(query, 400))
     async with (
         within(SECONDS if seconds is None else seconds, f"The search at {name}"),
         httpx2.AsyncHTTPTransport() as transport,
@@ -72,7 +70,7 @@ def _request(provider: str, base_url: str, key: str, query: str) -> httpx2.Reque
     if not (key.isascii() and key.isprintable()) or (provider == "tavily" and not key):
         raise Refusal(f"The search key is missing or not valid. {_CHECK_KEY}")
     try:
-        base = checked_url(base_url or (TAVILY_URL if provider == "tavily" else ""))
+        base = checked_url(base_url or SERVICES[provider].usual_url)
     except Refusal as refusal:
         raise Refusal(f"{refusal} {_CHECK_ADDRESS}") from refusal
     url = base.copy_with(path=base.path.rstrip("/").removesuffix("/search") + "/search")

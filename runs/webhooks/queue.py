@@ -1,3 +1,5 @@
+"""Queueing a message for each webhook that wants to hear of a run's event."""
+
 import json
 from datetime import timedelta
 

@@ -86,5 +86,7 @@ def _outcome(response: httpx2.Response) -> Outcome:
     if response.is_success:
         return Outcome(code)
     wanted = response.headers.get("Retry-After", "")
-    error = f"It answered {code}." + " Redirects are not followed." * response.is_redirect
+    error = f"It answered {code}."
+    if response.is_redirect:
+        error += " Redirects are not followed."
     return Outcome(code, error, int(wanted) if wanted.isdecimal() and len(wanted) < 10 else 0)

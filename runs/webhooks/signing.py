@@ -1,3 +1,5 @@
+"""Secrets and signatures, as Standard Webhooks specifies them."""
+
 import hmac
 import secrets
 import time

@@ -19,7 +19,7 @@ def name(request, site, model):
     """A project's name. Its runs are cancelled afterwards, or they would take others' replies."""
     from projects.access import TERMINAL
     from runs.models import Run
-    from runs.operations.control import cancel_run
+    from runs.operations.steering import cancel_run
 
     name = request.node.name[5:45].replace("_", "-").strip("-")
     yield name

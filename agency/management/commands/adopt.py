@@ -6,7 +6,7 @@ from agency.terminal.addresses import add_run, find_run
 from agency.terminal.command import DatabaseCommand
 from agency.terminal.screen import out
 from projects.access import TERMINAL
-from runs.operations.control import adopt_draft
+from runs.operations.steering import adopt_draft
 
 
 class Command(DatabaseCommand):

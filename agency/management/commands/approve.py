@@ -7,7 +7,7 @@ from agency.terminal.command import DatabaseCommand
 from agency.terminal.follow import note_if_no_worker
 from agency.terminal.screen import out
 from projects.access import TERMINAL
-from runs.operations.control import approve_run
+from runs.operations.steering import approve_run
 
 
 class Command(DatabaseCommand):

@@ -18,8 +18,8 @@ from runs.jobs.recovery import live_workers
 from runs.llm.exchange import ModelError
 from runs.llm.probe import test_endpoint
 from runs.models import Endpoint
-from runs.operations.endpoints import HOW_TO_SET_UP, endpoint_users
-from runs.operations.environment import configured_endpoint
+from runs.operations.configured_endpoint import configured_endpoint
+from runs.operations.endpoints import HOW_TO_SET_UP, roles_by_endpoint
 
 _CURES = {
     ("HTTP 401", "HTTP 403"): "Check OPENAI_API_KEY.",
@@ -59,7 +59,7 @@ def _test(part: str, test: Callable[[], str]) -> bool:
 def _database(stored: list[Endpoint]) -> str:
     with startup.database():
         startup.prepare_database()
-        in_use = Q(is_default=True) | Q(is_lighter=True) | Q(name__in=list(endpoint_users()))
+        in_use = Q(is_default=True) | Q(is_lighter=True) | Q(name__in=list(roles_by_endpoint()))
         stored += Endpoint.usable().filter(in_use).order_by("-is_default", "id")
         workers = live_workers().count()
         version = connection.connection.info.server_version // 10_000

@@ -51,7 +51,7 @@ class Command(DatabaseCommand):
             case "set":
                 out.say(f"Saved {endpoints.update_endpoint(TERMINAL, found, fields).name}.")
             case "test":
-                out.say(endpoints.check_endpoint(TERMINAL, found)[1])
+                out.say(endpoints.try_endpoint(TERMINAL, found)[1])
             case "remove":
                 endpoints.delete_endpoint(TERMINAL, found)
                 out.say(f"Deleted {which}.")
@@ -84,10 +84,10 @@ def number(text: str) -> int | None:
 
 
 def _list() -> None:
-    users = endpoints.endpoint_users()
+    roles = endpoints.roles_by_endpoint()
     rows = []
     for each in endpoints.visible_endpoints(TERMINAL):
-        uses = ["default"] * each.is_default + ["lighter"] * each.is_lighter + users[each.name]
+        uses = ["default"] * each.is_default + ["lighter"] * each.is_lighter + roles[each.name]
         rows.append([each.name, *each.place, each.kind or "untested", ", ".join(uses)])
     if rows:
         out.table(["Name", "Address", "Model", "Talks by", "Used as"], rows)

@@ -19,8 +19,8 @@ from projects.errors import Refusal
 from projects.http.bodies import parse_object
 from projects.operations.projects import find_or_create_project
 from projects.workspace.paths import MAX_FILE_BYTES, check_size
+from runs.operations.configured_endpoint import endpoint_from_environment
 from runs.operations.endpoints import default_endpoint
-from runs.operations.environment import endpoint_from_environment
 from runs.operations.start import start_run
 
 

@@ -7,7 +7,7 @@ from agency.terminal.command import DatabaseCommand
 from agency.terminal.follow import note_if_no_worker
 from agency.terminal.screen import out
 from projects.access import TERMINAL
-from runs.operations.control import send_message
+from runs.operations.steering import send_message
 
 _DONE = {
     "answer": "Answered run {}.",

@@ -10,9 +10,9 @@ from projects.access import TERMINAL
 from projects.errors import Refusal
 from projects.models import SiteEvent
 from runs.models import Endpoint
+from runs.operations.configured_endpoint import endpoint_from_environment
 from runs.operations.endpoint_fields import apply_access
 from runs.operations.endpoints import add_endpoint
-from runs.operations.environment import endpoint_from_environment
 from tests.support.model import KEY
 from tests.support.replies import calls, delivers, passes
 from tests.support.site import ok

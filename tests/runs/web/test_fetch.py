@@ -5,8 +5,9 @@ import pytest
 
 from projects.documents.export import markdown_to_docx
 from projects.errors import Refusal
-from runs.web import fetch, transfer
+from runs.web import transfer
 from runs.web.extraction import read
+from runs.web.fetching import fetch
 from tests.support.web import ARTICLES, REPORT, SCAN, LocalWeb, article, pdf
 
 BASE = "http://news.test/a/b"  # Only parsed against.

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from projects.errors import Refusal
-from runs.web import Hit, search
+from runs.web.searching import Hit, search
 from tests.support.web import ARTICLES, LocalWeb
 
 

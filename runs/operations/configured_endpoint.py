@@ -8,7 +8,8 @@ from projects.secrets import seal, unseal
 from runs.llm.providers import provider_of
 from runs.models import Endpoint
 from runs.operations.endpoint_fields import configured_model, free_name
-from runs.operations.endpoints import endpoints_locked, store
+from runs.operations.endpoints import save_endpoint
+from runs.operations.site import site_locked
 
 
 def configured_endpoint() -> Endpoint | None:
@@ -30,7 +31,7 @@ def endpoint_from_environment(*, for_site: bool = False) -> Endpoint | None:
     """
     if (named := configured_endpoint()) is None:
         return None
-    with endpoints_locked():
+    with site_locked():
         endpoint = _stored(named, for_site) or named
         news = {}
         if endpoint is named:
@@ -42,7 +43,7 @@ def endpoint_from_environment(*, for_site: bool = False) -> Endpoint | None:
         if free and not endpoint.is_default:
             endpoint.is_default = news["is_default"] = True
         if endpoint is named or news:
-            store(endpoint)
+            save_endpoint(endpoint)
             kind = "endpoint.added" if endpoint is named else "endpoint.changed"
             about = {"endpoint": endpoint.pk, "name": endpoint.name, "from_environment": True}
             record_site(TERMINAL, kind, **about, **news)
