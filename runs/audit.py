@@ -1,4 +1,4 @@
-"""A trail in words and as a download. It is here because its sentences are about runs."""
+"""A trail as a download. It is here because its sentences are about runs."""
 
 import csv
 import io
@@ -9,41 +9,19 @@ from typing import Any
 from django.db import connection
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
-from django.utils.translation import gettext as _
 
 from projects.audit.chain import LENGTH
 from projects.audit.trails import Owner, batches, events_of
 from projects.errors import Refusal
 from projects.models import Project, TrailEvent
 from runs.bridge import bridge
-from runs.progress import Line, describe
+from runs.progress.lines import describe_for_audit
 
 FORMATS = {"jsonl": "application/jsonl", "csv": "text/csv"}
 _COLUMNS = (
     *("number", "created_at", "kind", "actor", "actor_type", "token", "door", "run_id"),
     *("text", "data", "covers", "hash"),
 )
-
-
-def line_of(event: TrailEvent, *, quiet_too: bool = False) -> Line | None:
-    """`describe`, for a reader who must also see an event that somebody has tampered with."""
-    try:
-        line = describe(event)
-        return line or (_quiet(event.kind, event.data) if quiet_too else None)
-    except (LookupError, TypeError, ValueError, AttributeError):
-        return None
-
-
-def _quiet(kind: str, data: dict[str, Any]) -> Line | None:
-    """Words for the events that a run's progress leaves out."""
-    match kind:
-        case "model.replied":
-            words = _("called {tools}") if data["calls"] else _("called nothing")
-            return Line("detail", words.format(tools=", ".join(data["calls"])))
-        case "gate.tried":
-            words = _("ran checks on a copy that is broken on purpose: {failed} of {checks} failed")
-            return Line("detail", words.format(**data))
-    return None
 
 
 def export(owner: Owner, form: str, query: Mapping[str, Any] | None = None) -> Iterator[bytes]:
@@ -82,7 +60,7 @@ def _csv(found: Iterable[list[TrailEvent]]) -> Iterator[bytes]:
 
 
 def _cells(event: TrailEvent) -> list[str]:
-    line = line_of(event, quiet_too=True)
+    line = describe_for_audit(event, quiet_too=True)
     values = event.exported() | {"text": line.text if line else ""}
     values |= {name: json.dumps(values[name], ensure_ascii=False) for name in ("data", "covers")}
     return [_inert(str(values[name] or "")) for name in _COLUMNS]
@@ -91,4 +69,4 @@ def _cells(event: TrailEvent) -> list[str]:
 def _inert(cell: str) -> str:
     """A spreadsheet takes a cell that starts with a quote for text."""
     starts_formula = cell.lstrip().startswith(tuple("=+-@＝＋－＠")) or cell[:1].isspace()
-    return "'" * starts_formula + cell
+    return f"'{cell}" if starts_formula else cell

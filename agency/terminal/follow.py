@@ -23,7 +23,7 @@ from runs.bridge import bridge
 from runs.jobs.recovery import live_workers
 from runs.models import Run
 from runs.operations.steering import cancel_run
-from runs.progress import describe
+from runs.progress.lines import describe
 from runs.sandbox import Sandbox
 
 _DATABASE_AWAY = (OperationalError, InterfaceError)

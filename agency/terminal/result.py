@@ -8,6 +8,7 @@ from projects.workspace.diff import FileDiff, diff, read_ahead
 from projects.workspace.store import Store
 from runs.billing.bill import Bill, bill_of
 from runs.models import Run
+from runs.progress.lines import headline
 from runs.protocol.proof import VERIFIED
 from runs.state.drafts import draft_of
 
@@ -28,7 +29,7 @@ def show_run(screen: Screen, run: Run) -> None:
         _show_result(screen, run)
     else:
         screen.section("Provisional: not yet reviewed", [run.unreviewed], "attention")
-        screen.section("Reason", [run.reason])
+        screen.section("Reason", [headline(run.reason_code), run.reason])
         _show_files(screen, run, "Draft, adopted" if run.adopted_by else "Draft, not accepted")
         if run.adopted_by:
             screen.say(f"\n{run.adopted_by} adopted the draft, without the gate.", "attention")

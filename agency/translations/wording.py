@@ -83,9 +83,9 @@ def messages() -> list[Message]:
 
 
 def _progress_tables() -> Iterator[Message]:
-    for line in ast.parse((ROOT / "runs/progress.py").read_bytes()).body:
+    for line in ast.parse((ROOT / "runs/progress/sentences.py").read_bytes()).body:
         if isinstance(table := getattr(line, "value", None), ast.Dict):
-            for row in ast.literal_eval(table).values():
+            for row in map(ast.literal_eval, table.values):
                 if text := row if isinstance(row, str) else row[-1]:
                     yield Message(text)
 

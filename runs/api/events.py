@@ -17,8 +17,8 @@ from projects.api.common.shapes import Output
 from projects.audit.trails import FILTERS, Events, events_of, trail_of
 from projects.models import Event, Project, TrailEvent
 from runs.api.runs import RunView
-from runs.audit import line_of
 from runs.operations.steering import get_run
+from runs.progress.lines import describe_for_audit
 
 FILTER_PARAMETERS = [OpenApiParameter(name, description=about) for name, about in FILTERS.items()]
 _FOLLOWING = [*FILTER_PARAMETERS, wait_parameter("there is an event to give, or the run has ended")]
@@ -37,7 +37,7 @@ class EventSerializer(Output):
         ]
 
     def get_text(self, event: TrailEvent) -> str | None:
-        line = line_of(event)
+        line = describe_for_audit(event)
         return line.text if line else None
 
 

@@ -10,8 +10,9 @@ from projects.audit.trails import FILTERS, Events, Owner, events_of, trail_of
 from projects.audit.verify import verify
 from projects.errors import Refusal
 from projects.pages.common.base import Context, Page, ProjectPage, Window
-from runs.audit import download, line_of
+from runs.audit import download
 from runs.models import Run
+from runs.progress.lines import describe_for_audit
 
 _RECENT = 2000  # The events whose names and kinds the filters suggest.
 
@@ -59,7 +60,12 @@ class SiteAudit(Page):
         window = Window(events, self.request.GET, 100, "number")
         runs = Run.objects.only("number").in_bulk({row.run_id for row in window.rows} - {None})
         rows = [
-            (row, line_of(row, quiet_too=True), runs.get(row.run_id), _in_full(row.exported()))
+            (
+                row,
+                describe_for_audit(row, quiet_too=True),
+                runs.get(row.run_id),
+                _in_full(row.exported()),
+            )
             for row in window.rows
         ]
         return {"window": window, "rows": rows}

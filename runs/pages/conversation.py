@@ -17,7 +17,7 @@ from runs.operations.attachments import uploaded
 from runs.operations.start import MAX_CHECKS, start_run
 from runs.pages.home import missing_endpoint
 from runs.pages.live import Feed, Part
-from runs.pages.scene import lines_of, waiting_run
+from runs.progress.lines import lines_of
 from runs.protocol.routing import intents
 
 
@@ -32,7 +32,7 @@ class Conversation(ProjectPage):
             "check_rows": checks + [{}] * (MAX_CHECKS - len(checks)),
             "turns": turns,
             "intents": sorted((r.name, i) for i, r in intents(registry(self.project)).items()),
-            "waiting": waiting_run(self.project),
+            "waiting": _waiting_run(self.project),
             "now": _now(self.project),
             "no_endpoint": missing_endpoint(),
         }
@@ -80,7 +80,7 @@ class ConversationFeed(Feed):
             ("runs/new_turn.html" if run.pk in new else "runs/turn.html", context | {"run": run})
             for run in runs
         ]
-        waiting = context | {"waiting": waiting_run(project)}
+        waiting = context | {"waiting": _waiting_run(project)}
         return [*turns, ("runs/waiting.html", waiting), ("runs/now.html", now)]
 
 
@@ -88,6 +88,10 @@ def _runs(project: Project) -> QuerySet[Run]:
     """Those requested up to `project.last_event`. A push adds each later one, and so only once."""
     later = project.events.filter(number__gt=project.last_event, kind="run.requested")
     return project.runs.exclude(pk__in=later.values("run_id")).select_related("endpoint")
+
+
+def _waiting_run(project: Project) -> Run | None:
+    return project.runs.filter(status=Run.Status.WAITING).first()
 
 
 def _now(project: Project) -> Context:

@@ -10,8 +10,9 @@ from runs.operations import steering
 from runs.operations.budget import set_budget
 from runs.operations.pushes import consent_to_push, retry_push
 from runs.operations.start import start_run
-from runs.pages.scene import Scene, lines_of
+from runs.pages.scene import Scene
 from runs.pages.work import Work
+from runs.progress.lines import lines_of
 
 
 class AboutRun(ProjectPage):

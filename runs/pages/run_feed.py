@@ -13,8 +13,9 @@ from projects.pages.common.base import Context, project_context
 from runs.models import Envelope, Run
 from runs.operations import steering
 from runs.pages.live import Feed, Part
-from runs.pages.scene import Scene, lines_of
+from runs.pages.scene import Scene
 from runs.pages.work import Work
+from runs.progress.lines import lines_of
 
 # Each part of the page, with the kinds of event that change it.
 PARTS = {

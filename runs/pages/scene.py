@@ -1,19 +1,17 @@
 """What a run's page shows. Each piece is read only if a template that is rendered asks for it."""
 
-from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import BigIntegerField, Count, F, QuerySet, Value
 
 from projects.budget import Budget
-from projects.models import Event, Project, Revision
+from projects.models import Event, Revision
 from projects.pages.common.changes import ShownDiff, shown_changes
 from projects.workspace.store import Store
 from runs.billing.bill import Bill, bill_of
 from runs.models import Evidence, Run
 from runs.pages.texts import ShownText, shown_texts
-from runs.progress import Line, describe
 from runs.protocol.proof import Proof
 from runs.state.drafts import draft_of
 
@@ -40,14 +38,6 @@ class Checks(NamedTuple):
     @property
     def other_count(self) -> int:
         return max(self.latest_count - MOST_CHECKS, 0)
-
-
-def lines_of(events: Iterable[Event]) -> list[tuple[Event, Line]]:
-    return [(event, line) for event in events if (line := describe(event))]
-
-
-def waiting_run(project: Project) -> Run | None:
-    return project.runs.filter(status=Run.Status.WAITING).first()
 
 
 class Scene:

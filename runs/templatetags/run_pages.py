@@ -13,10 +13,11 @@ from projects.models import Check, Memory, Revision, Rule
 from projects.pages.common.translation import translated
 from projects.templatetags.pages import icon
 from runs.models import Evidence, Run
-from runs.protocol.endings import Reason
+from runs.progress.lines import headline
 from runs.protocol.proof import VERIFIED
 
 register = template.Library()
+register.filter(headline)
 Cited = Check | Memory | Revision | Rule
 
 
@@ -52,31 +53,11 @@ _STATES = {
 }
 
 
-_HEADLINES: dict[str, StrOrPromise] = {
-    Reason.REWORK_LIMIT: _("The work kept being rejected"),
-    Reason.UNPROVEN: _("Nothing shows that the change works"),
-    Reason.GAVE_UP: _("A role said that it cannot be done"),
-    Reason.NO_CHANGE: _("The work changed nothing"),
-    Reason.INVALID_PLAN: _("No usable plan was made"),
-    Reason.ROLE_FAILED: _("A role reached no usable result"),
-    Reason.DEADLINE: _("A role ran out of time"),
-    Reason.MODEL_ERROR: _("The model could not be used"),
-    Reason.BUDGET: _("The budget is used up"),
-    Reason.NEEDS_PERSON: _("Nobody was there to approve it"),
-    Reason.SANDBOX_ERROR: _("Commands could not be run"),
-    Reason.UPSTREAM_CONFLICT: _("The project conflicts with its upstream"),
-    Reason.CRASHED: _("The worker kept stopping"),
-}
-
-
-@register.filter
-def headline(reason_code: str) -> StrOrPromise:
-    return _HEADLINES.get(reason_code, "")
-
-
 @register.filter
 def state(subject: Run | str) -> State:
-    return _STATES[subject.waiting_for or subject.status if isinstance(subject, Run) else subject]
+    if isinstance(subject, Run):
+        return _STATES[subject.waiting_for or subject.status]
+    return _STATES[subject]
 
 
 @register.simple_tag

@@ -11,9 +11,9 @@ from agency.translations.catalogues import CATALOGUES, faults, updated
 from projects.pages.common.translation import translated
 from runs.gate.controls import Sensitivity
 from runs.gate.judgement import judge
+from runs.progress.lines import headline
 from runs.protocol.endings import Reason
 from runs.protocol.proof import Attachment, Proof, Tried
-from runs.templatetags.run_pages import headline
 from tests.support.browser import Visitor, words
 from tests.support.model import Held
 from tests.support.replies import gives_up
@@ -84,6 +84,7 @@ def test_the_browser_or_the_member_chooses_and_pushes_follow(site, api, project,
     assert "有角色表示无法完成" in pushed and "coder 放弃了：No way." in pushed
 
     assert project.wait(run)["reason"] == "The coder gave up: No way."
-    assert "ended the run: failed" in member.get(f"{home}audit/?export=csv").text
+    exported = member.get(f"{home}audit/?export=csv").text
+    assert "ended the run: failed. A role said that it cannot be done" in exported
     refused = api.post(f"projects/{project.slug}/runs/", json={}, headers=CHINESE)
     assert refused.status_code == 400 and refused.text.isascii()

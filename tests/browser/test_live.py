@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from projects.models import Event
 from runs.models import Entry
-from runs.progress import describe
+from runs.progress.lines import describe
 from tests.support.browser import click
 from tests.support.model import Held, Raw, Says, stream
 from tests.support.replies import calls, delivers, passes, plans, writes

@@ -1,18 +1,13 @@
-"""Each event as one sentence, for the terminal and, in the reader's language, for pages."""
+"""The sentences that need no code. `make translations` reads every table in this file."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from django.utils.translation import gettext as _
-
-from projects.models import TrailEvent
-from projects.pages.common.translation import translated
-from projects.text import shorten
-from runs.models import Evidence
+from runs.protocol.endings import Reason
 
 Tone = Literal["step", "detail", "good", "bad", "attention"]
 
-_PLAIN: dict[str, tuple[Tone, str]] = {
+# By the event's kind. Its data fills the places.
+EVENTS: dict[str, tuple[Tone, str]] = {
     "project.created": ("step", "created the project"),
     "project.changed": ("step", "changed the project's settings"),
     "project.archived": ("attention", "archived the project"),
@@ -103,7 +98,8 @@ _PLAIN: dict[str, tuple[Tone, str]] = {
     "search.changed": ("step", "changed the search service"),
     "hosts.changed": ("step", "changed the private hosts that may be reached"),
 }
-_TOLD = {
+# By the cause of a note to a role.
+TOLD = {
     "message": "heard the person's message",
     "no_call": "was reminded to call a tool",
     "cut_off": "was cut off, and asked again",
@@ -112,76 +108,26 @@ _TOLD = {
     "wrap_up": "was told to wrap up",
     "masked": "had old results left out, to fit the model's window",
 }
-_CLOSED = {
+# By the tool that closed an envelope.
+CLOSED = {
     "plan": "planned: {said}",
     "reply": "replied: {said}",
     "deliver": "delivered: {said}",
     "verdict": "judged: {said}",
 }
-# The parts of an event that the product wrote. What people and models wrote is never translated.
-_OWN_WORDS = ("level", "what", "way", "status", "budget", "address", "warning", "error", "reason")
-
-
-@dataclass(frozen=True)
-class Line:
-    tone: Tone
-    text: str  # It follows the event's actor: "coder" "delivered: …".
-
-
-def describe(event: TrailEvent) -> Line | None:
-    """None for an event that the next one makes clear."""
-    tone, text = _words(event.kind, event.data)
-    return Line(tone, shorten(text, 500)) if text else None
-
-
-def _words(kind: str, data: dict[str, Any]) -> tuple[Tone, str]:
-    match kind:
-        case "model.replied":
-            return "detail", data["text"] and _("wrote: {text}").format(**data)
-        case "tool.used":
-            outcome = data["outcome"] and f" → {data['outcome']}"
-            return "detail" if data["ok"] else "attention", data["call"] + outcome
-        case "role.told":
-            return "detail", _(_TOLD[data["cause"]])
-        case "envelope.closed":
-            said = data["handoff"].removeprefix("Conclusions: ")
-            closed = _CLOSED.get(data["closed_with"])
-            if not closed or data["closed_with"] == "verdict":  # These open with our own words.
-                said = translated(said)
-            if closed:
-                return "step", _(closed).format(said=said)
-            return "bad", _("stopped: {said}").format(said=said)
-        case "task.returned" if data["rework"]:
-            return "bad", _("returned task {task} (rework {rework}): {findings}").format(**data)
-        case "task.returned":
-            return "bad", _("returned task {task}: {findings}").format(**data)
-        case "gate.checked":
-            what, more = data["command"], data["checks"] - 1
-            if more > 0:
-                what = _("{command} and {more} more").format(command=what, more=more)
-            why = translated(Evidence.Purpose(data["purpose"]).label).lower()
-            if failed := data["failed"]:
-                words = _("ran {what} ({why}): {failed} failed")
-                return "bad", words.format(what=what, why=why, failed=failed)
-            return "good", _("ran {what} ({why}): passed").format(what=what, why=why)
-        case "gate.controlled":
-            tried = _("broke the changed code on purpose, in {functions} place(s)").format(**data)
-            if gaps := data["gaps"]:
-                words = _("{tried}: {gaps} gap(s) in the checks")
-                return "attention", words.format(tried=tried, gaps=gaps)
-            return "good", _("{tried}: the checks left no gap").format(tried=tried)
-        case "run.waiting" if data["waiting_for"] == "budget":
-            return "attention", _("waits for a person: the budget is used up")
-        case "run.waiting" if data["question"]:
-            return "attention", _("waits for a person: {question}").format(**data)
-        case "run.waiting":
-            words = _("waits for a person: approval of the {what}")
-            return "attention", words.format(what=translated(data["waiting_for"]))
-        case "run.ended":
-            status, detail = data["status"], translated(data["assurance"]) or data["reason_code"]
-            text = _("ended the run: {status} {detail}")
-            good = status in ("delivered", "answered")
-            return "good" if good else "bad", text.format(status=translated(status), detail=detail)
-    tone, template = _PLAIN[kind]
-    own = {name: translated(data[name]) for name in _OWN_WORDS if name in data}
-    return tone, _(template).format(**data | own)
+# By a failed run's `reason_code`.
+FAILURES: dict[str, str] = {
+    Reason.REWORK_LIMIT: "The work kept being rejected",
+    Reason.UNPROVEN: "Nothing shows that the change works",
+    Reason.GAVE_UP: "A role said that it cannot be done",
+    Reason.NO_CHANGE: "The work changed nothing",
+    Reason.INVALID_PLAN: "No usable plan was made",
+    Reason.ROLE_FAILED: "A role reached no usable result",
+    Reason.DEADLINE: "A role ran out of time",
+    Reason.MODEL_ERROR: "The model could not be used",
+    Reason.BUDGET: "The budget is used up",
+    Reason.NEEDS_PERSON: "Nobody was there to approve it",
+    Reason.SANDBOX_ERROR: "Commands could not be run",
+    Reason.UPSTREAM_CONFLICT: "The project conflicts with its upstream",
+    Reason.CRASHED: "The worker kept stopping",
+}
