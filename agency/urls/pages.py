@@ -24,24 +24,25 @@ from projects.pages import (
 from projects.previews import serving
 from runs.pages import (
     audit,
-    conversation,
-    details,
     endpoints,
     home,
     live,
+    requests,
     retiring,
     roles,
-    run,
-    run_feed,
     schedules,
     search,
     usage,
     web,
     webhooks,
 )
+from runs.pages.run import details
+from runs.pages.run.envelope import EnvelopePage
+from runs.pages.run.feed import RunFeed
+from runs.pages.run.page import Progress, RunPage
 
 _project = [
-    path("", conversation.Conversation.as_view(), name="project"),
+    path("", requests.Requests.as_view(), name="project"),
     path("files/", files.Files.as_view(), name="files"),
     path("files/<path:path>", files.Files.as_view()),
     path("new/", editing.NewFile.as_view(), name="new-file"),
@@ -69,14 +70,14 @@ _project = [
     path("settings/", settings.Settings.as_view(), name="settings"),
 ]
 _run = [
-    path("", run.RunPage.as_view(), name="run"),
-    path("progress/", run.Progress.as_view(), name="run-progress"),
+    path("", RunPage.as_view(), name="run"),
+    path("progress/", Progress.as_view(), name="run-progress"),
     path("patch/", details.Patch.as_view(), name="run-patch"),
     path("changes/", details.Changes.as_view(), name="run-changes"),
     path("files/", details.RunFiles.as_view(), name="run-files"),
     path("files/<path:path>", details.RunFiles.as_view()),
-    path("envelopes/<int:envelope_id>/", details.EnvelopePage.as_view(), name="envelope"),
-    path("bill/", usage.BillPage.as_view(), name="run-bill"),
+    path("envelopes/<int:envelope_id>/", EnvelopePage.as_view(), name="envelope"),
+    path("bill/", details.BillPage.as_view(), name="run-bill"),
     path("work/", details.WholeWork.as_view(), name="run-work"),
     path("envelopes/", details.Envelopes.as_view(), name="envelopes"),
     path("checks/", details.MoreChecks.as_view(), name="other-checks"),
@@ -108,8 +109,8 @@ urlpatterns = [
 
 # Django's types know only views, not consumers.
 _consumers: dict[str, Any] = {
-    "projects/<str:slug>/live/": live.PageSocket.as_asgi(feed=conversation.ConversationFeed),
-    "runs/<uuid:run_id>/live/": live.PageSocket.as_asgi(feed=run_feed.RunFeed),
+    "projects/<str:slug>/live/": live.PageSocket.as_asgi(feed=requests.RequestsFeed),
+    "runs/<uuid:run_id>/live/": live.PageSocket.as_asgi(feed=RunFeed),
     "live/": live.PageSocket.as_asgi(feed=home.HomeFeed),
     "<path:anything>": live.Nowhere.as_asgi(),
     "": live.Nowhere.as_asgi(),

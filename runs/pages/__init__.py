@@ -1,1 +1,1 @@
-"""Each page that shows a run."""
+"""The pages that show runs, and those that set up how runs go."""

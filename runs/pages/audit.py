@@ -18,7 +18,7 @@ _RECENT = 2000  # The events whose names and kinds the filters suggest.
 
 
 class SiteAudit(Page):
-    template = "runs/site_audit.html"
+    template = "runs/audit/site.html"
 
     def owner(self) -> Owner:
         return trail_of(self.actor, None)
@@ -72,7 +72,7 @@ class SiteAudit(Page):
 
 
 class ProjectAudit(SiteAudit, ProjectPage):
-    template = "runs/project_audit.html"
+    template = "runs/audit/project.html"
     tab = "audit"
 
     def owner(self) -> Owner:

@@ -21,7 +21,7 @@ from runs.operations.endpoint_fields import LIMITS, PRICES, address_in
 
 
 class Endpoints(Page):
-    template = "runs/endpoints.html"
+    template = "runs/endpoints/list.html"
 
     def load(self) -> None:
         require_administrator(self.actor)
@@ -51,7 +51,7 @@ class Endpoints(Page):
 class EndpointForm(Page):
     """When the form comes back, a pasted key is not shown and not lost: it travels sealed."""
 
-    template = "runs/endpoint_form.html"
+    template = "runs/endpoints/form.html"
     endpoint: Endpoint | None
 
     def load(self) -> None:

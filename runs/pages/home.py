@@ -17,7 +17,7 @@ from runs.pages.live import Feed, Part
 
 
 class Home(Page):
-    template = "runs/home.html"
+    template = "runs/home/page.html"
 
     def context(self) -> Context:
         return _overview(self.actor) | {"no_endpoint": missing_endpoint()}
@@ -46,7 +46,7 @@ class HomeFeed(Feed):
         return self.cursor != after
 
     def parts(self, after: int) -> list[Part]:
-        return [("runs/overview.html", self.overview)]
+        return [("runs/home/overview.html", self.overview)]
 
 
 def _overview(actor: Actor) -> Context:

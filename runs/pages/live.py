@@ -120,7 +120,7 @@ class PageSocket(PushingSocket):
             return feed.cursor, ""
         if current != self.shown:
             parts += writing
-        parts.append(("runs/cursor.html", {"cursor": feed.cursor}))
+        parts.append(("runs/live/cursor.html", {"cursor": feed.cursor}))
         token = {"csrf_token": self.request.COOKIES.get(settings.CSRF_COOKIE_NAME, "NOTPROVIDED")}
         html = "".join(render_to_string(name, context | token) for name, context in parts)
         self.shown = current

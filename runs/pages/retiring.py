@@ -1,3 +1,5 @@
+"""Archiving a project, and deleting it."""
+
 from django.contrib import messages
 from django.utils.translation import gettext as _
 

@@ -1,3 +1,5 @@
+"""A project's requests that repeat."""
+
 import re
 from functools import cache
 from zoneinfo import available_timezones

@@ -1,3 +1,5 @@
+"""Searching a project's requests and results."""
+
 import re
 
 from django.utils.html import conditional_escape, format_html_join
@@ -12,7 +14,7 @@ _BEFORE, _LENGTH = 60, 220  # Characters of an excerpt.
 
 
 class Search(ProjectPage):
-    tab, template = "requests", "runs/search.html"
+    tab, template = "requests", "runs/requests/search.html"
 
     def context(self) -> Context:
         query = storable(self.request.GET.get("q", ""))
@@ -40,6 +42,7 @@ def _excerpt(text: str, pattern: re.Pattern[str]) -> SafeString:
     text = " ".join(text.split())
     start = max(first.start() - _BEFORE, 0) if (first := pattern.search(text)) else 0
     end = start + _LENGTH
-    parts = pattern.split("…" * (start > 0) + text[start:end] + "…" * (end < len(text)))
+    before, after = "…" if start else "", "…" if end < len(text) else ""
+    parts = pattern.split(before + text[start:end] + after)  # Plain and matched, by turns.
     marked = format_html_join("", "{}<mark>{}</mark>", zip(parts[::2], parts[1::2], strict=False))
     return marked + conditional_escape(parts[-1])

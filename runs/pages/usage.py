@@ -1,10 +1,9 @@
-"""What a project's model calls used and cost, and a run's, call by call."""
+"""What a project's model calls used and cost."""
 
 from django.utils.translation import gettext_lazy as _
 
-from projects.pages.common.base import Context, ProjectPage, Window
-from runs.billing.bill import Bill, calls_of, usage_of
-from runs.pages.run import AboutRun
+from projects.pages.common.base import Context, ProjectPage
+from runs.billing.bill import usage_of
 
 _PERIODS = {"day": _("Day"), "week": _("Week"), "month": _("Month")}
 
@@ -24,12 +23,3 @@ class Usage(ProjectPage):
             "choices": _PERIODS,
             "heading": _PERIODS[by],
         }
-
-
-class BillPage(AboutRun):
-    template = "runs/bill.html"
-
-    def context(self) -> Context:
-        calls = Window(calls_of(self.run.pk), self.request.GET, 200, "place")
-        rows = [(call, Bill.of_call(call)) for call in reversed(calls.rows)]
-        return super().context() | {"calls": calls, "rows": rows}

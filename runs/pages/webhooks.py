@@ -1,3 +1,5 @@
+"""A project's webhooks and their delivery logs, for its owners."""
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.urls import reverse
@@ -27,7 +29,7 @@ class WebhookPage(ProjectPage):
 
 
 class Webhooks(WebhookPage):
-    template = "runs/webhooks.html"
+    template = "runs/webhooks/list.html"
 
     def context(self) -> Context:
         form = self.form(self.field("do") == "add", "", Webhook.Kind.values)
@@ -39,7 +41,7 @@ class Webhooks(WebhookPage):
 
 
 class Deliveries(WebhookPage):
-    template = "runs/webhook.html"
+    template = "runs/webhooks/deliveries.html"
 
     def load(self) -> None:
         super().load()

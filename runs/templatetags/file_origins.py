@@ -1,3 +1,5 @@
+"""What a file's page shows of the runs behind it."""
+
 from typing import Any
 
 from django import template

@@ -6,9 +6,9 @@ from itertools import combinations, pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runs.pages.diagrams import flow, trajectory
-from runs.pages.diagrams.flow import END, HEIGHT, START, Planned
-from runs.pages.diagrams.trajectory import GATE, PERSON, Ruling, Sent
+from runs.pages.run.diagrams import flow, trajectory
+from runs.pages.run.diagrams.flow import END, HEIGHT, START, Planned
+from runs.pages.run.diagrams.trajectory import GATE, PERSON, Ruling, Sent
 
 
 def pairs(*dependencies):
