@@ -8,12 +8,12 @@ from pathlib import Path
 from django.conf import settings
 
 from agency.eval.estimate import estimate
-from agency.eval.judging import validate
-from agency.eval.pages import serving
+from agency.eval.hidden_checks import validate
 from agency.eval.report import Report
-from agency.eval.sitting import Sitting
+from agency.eval.runner import Runner
 from agency.eval.tasks import Task
 from agency.eval.trials import ARMS, Trial, stop_at_outage
+from agency.eval.web_pages import serving
 from agency.services import run_until_signal, workshop
 from agency.terminal.questions import at_terminal
 from agency.terminal.screen import aside, out
@@ -68,20 +68,20 @@ def evaluate(
             with aside.busy("Testing the endpoint"):
                 try_endpoint(TERMINAL, endpoint.pk)
     with serving(suite) as address:
-        sitting = Sitting(trials, machine, address, budget)
+        runner = Runner(trials, machine, address, budget)
         try:
             with aside.busy("Working"):
-                run_until_signal(sitting.carry_out(jobs))
+                run_until_signal(runner.carry_out(jobs))
         except Stopped:
             aside.say("\nStopped. The same command goes on from here.", "attention")
             raise
-    report = Report(trials, sitting.scores, sitting.unscored)
+    report = Report(trials, runner.scores, runner.unscored)
     report.show(aside if as_json else out)
     aside.say(f"\nThe work is kept in {settings.AGENCY_HOME}")
     if as_json:
         about = {"model": endpoint.model, "budget": budget.as_json(), "home": settings.AGENCY_HOME}
         print(json.dumps(about | report.as_json(), indent=2, default=str), flush=True)
-    return int(bool(sitting.unscored))
+    return int(bool(runner.unscored))
 
 
 def _ask() -> None:

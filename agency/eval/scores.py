@@ -23,7 +23,9 @@ class Score:
 
     @property
     def outcome(self) -> str:
-        return "failed" if not self.claimed else "false_done" if self.why else "success"
+        if not self.claimed:
+            return "failed"
+        return "false_done" if self.why else "success"
 
 
 def score(trial: Trial, runs: Sequence[Run], failed_check: str, starts: list[datetime]) -> Score:

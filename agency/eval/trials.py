@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from agency.eval.judging import tree_of
-from agency.eval.single import carry_alone
+from agency.eval.hidden_checks import tree_of
+from agency.eval.single_arm import carry_alone
 from agency.eval.tasks import SITE, Task
 from projects.access import TERMINAL
 from projects.budget import Budget

@@ -18,7 +18,7 @@ def changed(**fields):
 
 def test_validation_passes_the_bundled_suite_and_names_each_faulty_task(db, tmp_path):
     from agency.eval.evaluation import own_machine
-    from agency.eval.judging import validate
+    from agency.eval.hidden_checks import validate
     from agency.eval.tasks import BUNDLED, load_suite
 
     bundled = load_suite(BUNDLED)

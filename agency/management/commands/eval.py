@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agency.eval import moving
+from agency.eval import own_home
 from agency.eval.tasks import BUNDLED, load_suite
 from agency.terminal.command import AgencyCommand
 from projects.budget import parse_budget
@@ -41,17 +41,19 @@ class Command(AgencyCommand):
         budget = parse_budget(options["budget"])
         if options["jobs"] < 1:
             raise Refusal("--jobs must be 1 or more.")
-        if (arrived := moving.arrival()) is None:
-            endpoint = None if options["validate"] else moving.chosen_endpoint(options["endpoint"])
-            moving.move(endpoint, str(budget), options["round"])
+        if (from_site := own_home.from_site()) is None:
+            endpoint = (
+                None if options["validate"] else own_home.chosen_endpoint(options["endpoint"])
+            )
+            own_home.restart(endpoint, str(budget), options["round"])
 
         from agency.eval import evaluation  # The engine is a large import.
 
-        site_home, fields = arrived
+        site_home, fields = from_site
         hidden = [site_home, options["suite"].resolve()]
-        with moving.own_database(), evaluation.own_machine(hidden) as machine:
+        with own_home.own_database(), evaluation.own_machine(hidden) as machine:
             if options["validate"]:
                 sys.exit(evaluation.validate_suite(machine, suite))
-            with moving.lent_endpoint(fields) as endpoint:
+            with own_home.lent_endpoint(fields) as endpoint:
                 how = {name: options[name] for name in ("jobs", "yes", "as_json")}
                 sys.exit(evaluation.evaluate(machine, suite, endpoint, budget, **how))

@@ -19,7 +19,7 @@ from runs.protocol.endings import Failed, OverBudget, Reason
 from runs.state import lifecycle
 from runs.stretch import Stretch
 
-ROLE = parse_role(Path(__file__).with_name("single.md").read_text(encoding="utf-8"))
+ROLE = parse_role(Path(__file__).with_name("single_arm.md").read_text(encoding="utf-8"))
 
 
 async def carry_alone(stretch: Stretch) -> None:

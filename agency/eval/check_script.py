@@ -68,10 +68,10 @@ def run(command: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
 def _main() -> None:
     order = json.loads(Path(__file__).with_name("order.json").read_text())
     sys.path.append(str(Path.cwd()))
-    kit = (read, data, prose, words, says, never, links, same, raises, run)
+    offered = (read, data, prose, words, says, never, links, same, raises, run)
     for name, source in order["checks"].items():
         try:
-            exec(source, {"re": re, **{function.__name__: function for function in kit}})
+            exec(source, {"re": re, **{function.__name__: function for function in offered}})
         except BaseException as error:
             cause = traceback.format_exception_only(error)[-1].removeprefix("AssertionError: ")
             sys.exit(f"\n{name}: {' '.join(cause.split())[:300]}")

@@ -21,7 +21,7 @@ from runs.stretch import Machine, together
 from runs.stretch.checkouts import Checkouts
 from runs.stretch.shell import Shell
 
-_KIT = Path(__file__).with_name("kit.py").read_bytes()
+_SCRIPT = Path(__file__).with_name("check_script.py").read_bytes()
 
 
 async def failed_check(machine: Machine, task: Task, project_id: int, tree: str) -> str:
@@ -29,12 +29,12 @@ async def failed_check(machine: Machine, task: Task, project_id: int, tree: str)
     # Code that exits with 0 as it is imported must not pass, so the last check prints a word.
     folder, passed = f".checks-{uuid4().hex}", uuid4().hex
     order = json.dumps({"checks": task.checks, "passed": passed}).encode()
-    overlay = {f"{folder}/kit.py": _KIT, f"{folder}/order.json": order}
+    overlay = {f"{folder}/check_script.py": _SCRIPT, f"{folder}/order.json": order}
     store = Store(project_id)
     shell = Shell(machine.sandbox, store, await bridge(unsealed_environment, project_id), _ignore)
     checkouts, seconds = Checkouts(store, machine.scratch), settings.AGENCY_COMMAND_SECONDS
     async with aclosing(checkouts), checkouts.lend(tree, overlay) as checkout:
-        command = f"python {folder}/kit.py"
+        command = f"python {folder}/check_script.py"
         outcome = await shell.run(command, checkout, seconds=seconds, expect=passed, judging=True)
     if outcome.stopped_by:
         return f"The checks passed their limit on {outcome.stopped_by}."

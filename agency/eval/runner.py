@@ -1,4 +1,4 @@
-"""One start of the command: every trial, as far as it can be taken."""
+"""Taking every trial as far as it can go, in one start of the command."""
 
 import asyncio
 import logging
@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
-from agency.eval.judging import failed_check
+from agency.eval.hidden_checks import failed_check
 from agency.eval.report import OUTCOMES
 from agency.eval.scores import Score, score
 from agency.eval.trials import Outage, Trial
@@ -25,7 +25,7 @@ _OUTAGES_IN_A_ROW = 3
 log = logging.getLogger(__name__)
 
 
-class Sitting:
+class Runner:
     def __init__(
         self, trials: Sequence[Trial], machine: Machine, address: str, budget: Budget
     ) -> None:

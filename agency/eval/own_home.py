@@ -27,7 +27,7 @@ from runs.operations.configured_endpoint import configured_endpoint
 from runs.operations.endpoint_fields import LIMITS, PRICES
 from runs.operations.endpoints import default_endpoint, find_endpoint
 
-_BAGGAGE = "AGENCY_EVAL_BAGGAGE"
+_FROM_SITE = "AGENCY_EVAL_FROM_SITE"
 _COPIED = ("provider", "base_url", "model", "own_window", *LIMITS, *PRICES)
 
 
@@ -40,25 +40,25 @@ def chosen_endpoint(name: str | None) -> Endpoint:
         return default_endpoint() if name is None else find_endpoint(TERMINAL, name)
 
 
-def move(endpoint: Endpoint | None, *terms: object) -> NoReturn:
+def restart(endpoint: Endpoint | None, *terms: object) -> NoReturn:
     """The same endpoint and `terms` lead to the same home, which is how an evaluation resumes."""
     site, name, fields = settings.AGENCY_HOME, "validation", {}
     if endpoint:
         name = hashlib.sha256(repr([endpoint.place, *terms]).encode()).hexdigest()[:10]
         fields = {field: getattr(endpoint, field) for field in (*_COPIED, "kind", "key")}
-    baggage = json.dumps({"site": site, "endpoint": fields}, default=str)
+    passed = json.dumps({"site": site, "endpoint": fields}, default=str)
     # The programs that the site had to fetch serve here too.
     fetched = [f for f in (bubblewrap().parent, postgres_at_hand()) if f and site in f.parents]
     path = os.pathsep.join([*map(str, fetched), os.environ.get("PATH", os.defpath)])
     own = {"AGENCY_HOME": str(site / "evals" / name), "DATABASE_URL": "", "PATH": path}
     program = [sys.executable, "-P", "-c", "from agency.cli import main; main()", *sys.argv[1:]]
-    os.execve(sys.executable, program, {**os.environ, **own, _BAGGAGE: baggage})
+    os.execve(sys.executable, program, {**os.environ, **own, _FROM_SITE: passed})
 
 
-def arrival() -> tuple[Path, dict[str, Any]] | None:
-    """After the move: the site's home, and the endpoint's fields."""
-    baggage = json.loads(os.environ.pop(_BAGGAGE, "null"))
-    return (Path(baggage["site"]), baggage["endpoint"]) if baggage else None
+def from_site() -> tuple[Path, dict[str, Any]] | None:
+    """After the restart: the site's home, and the endpoint's fields. Before it, None."""
+    passed = json.loads(os.environ.pop(_FROM_SITE, "null"))
+    return (Path(passed["site"]), passed["endpoint"]) if passed else None
 
 
 @contextmanager
