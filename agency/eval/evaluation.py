@@ -15,9 +15,9 @@ from agency.eval.tasks import Task
 from agency.eval.trials import ARMS, Trial, stop_at_outage
 from agency.eval.web_pages import serving
 from agency.services import run_until_signal, workshop
-from agency.terminal.questions import at_terminal
 from agency.terminal.screen import aside, out
 from agency.terminal.signals import Stopped
+from agency.terminal.stdin import at_terminal
 from projects.access import TERMINAL
 from projects.budget import Budget
 from projects.errors import Refusal

@@ -15,10 +15,10 @@ from typing import Any, NoReturn
 
 from django.conf import settings
 
-from agency import startup
 from agency.home import locked
 from agency.model_settings import warn_of_half_endpoint
 from agency.programs import bubblewrap, postgres_at_hand
+from agency.terminal.command import ready_database
 from projects.access import TERMINAL
 from projects.errors import Conflict
 from projects.secrets import seal
@@ -35,8 +35,7 @@ def chosen_endpoint(name: str | None) -> Endpoint:
     warn_of_half_endpoint()
     if name is None and (configured := configured_endpoint()):
         return configured
-    with startup.database():
-        startup.prepare_database()
+    with ready_database():
         return default_endpoint() if name is None else find_endpoint(TERMINAL, name)
 
 
@@ -71,8 +70,7 @@ def own_database() -> Iterator[None]:
             )
         except BlockingIOError:
             raise Conflict("This evaluation is already running in another process.") from None
-        stack.enter_context(startup.database())
-        startup.prepare_database()
+        stack.enter_context(ready_database())
         yield
 
 

@@ -1,4 +1,7 @@
-from argparse import ArgumentParser
+"""The base classes of the commands."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
@@ -33,10 +36,12 @@ class DatabaseCommand(AgencyCommand):
 
     def execute(self, *arguments: Any, **options: Any) -> None:
         raise_on_signals()
-        with startup.database():
-            startup.prepare_database()
+        with ready_database():
             super().execute(*arguments, **options)
 
 
-def add_project(parser: ArgumentParser) -> None:
-    parser.add_argument("project", metavar="PROJECT", help="its name or slug")
+@contextmanager
+def ready_database() -> Iterator[None]:
+    with startup.database():
+        startup.prepare_database()
+        yield

@@ -10,11 +10,12 @@ from typing import Any
 from django.db import InterfaceError, OperationalError
 
 from agency.services import run_until_signal, workshop
-from agency.terminal.addresses import command_for
-from agency.terminal.questions import ask, at_terminal
+from agency.terminal.naming import command_for
+from agency.terminal.questions import ask
 from agency.terminal.result import next_steps
 from agency.terminal.screen import aside
 from agency.terminal.signals import Stopped
+from agency.terminal.stdin import at_terminal
 from projects.access import TERMINAL
 from projects.errors import Conflict, NotFound
 from projects.live.listener import listen, watching

@@ -4,8 +4,6 @@ import os
 import select
 import sys
 import termios
-from collections.abc import Callable
-from functools import partial
 
 from agency.terminal.result import show_diff, show_wanted
 from agency.terminal.screen import aside
@@ -17,9 +15,12 @@ from runs.models import Run
 from runs.operations.budget import set_budget
 from runs.operations.steering import approve_run, send_message
 
-
-def at_terminal() -> bool:
-    return os.isatty(0) and os.isatty(2)
+_PROMPTS = {
+    "answer": "Your answer: ",
+    "budget": "A new total, such as 8m (tokens) or 5usd: ",
+    "plan": 'Approve the plan? Type "yes", or what should change: ',
+    "result": 'Approve the result? Type "yes", "diff", or what should change: ',
+}
 
 
 async def ask(run: Run) -> None:
@@ -27,36 +28,34 @@ async def ask(run: Run) -> None:
     await bridge(show_wanted, aside, run)
     aside.say()
     termios.tcflush(0, termios.TCIFLUSH)  # What was typed before the question does not answer it.
-    approving = run.waiting_for in (Run.WaitingFor.PLAN, Run.WaitingFor.RESULT)
-    raising = run.waiting_for == Run.WaitingFor.BUDGET
-    prompt = "A new total, such as 8m (tokens) or 5usd: " if raising else "Your answer: "
-    if approving:
-        diff = ', "diff"' * (run.waiting_for == Run.WaitingFor.RESULT)
-        prompt = f'Approve the {run.waiting_for}? Type "yes"{diff}, or what should change: '
-    while (text := await _read(prompt, run)) is not None:
-        word = text.lower().rstrip(".!")
-        act: Callable[[], object] = partial(send_message, TERMINAL, run, text)
-        if raising:
-            act = partial(_raise_budget, run, text)
-        elif approving and word in ("y", "yes"):
-            act = partial(approve_run, TERMINAL, run)
-        elif approving and word == "diff":
-            await bridge(show_diff, aside, run)
-            continue
-        elif approving and word in ("n", "no"):
-            aside.say("Say what should change, or press Ctrl-C.")
-            continue
+    waiting_for = run.waiting_for  # An operation refreshes the run, even one that refuses.
+    while (text := await _read(_PROMPTS[waiting_for], run)) is not None:
         try:
-            await bridge(act)
-            return
+            if await bridge(_act_on, run, waiting_for, text):
+                return
         except Refusal as refusal:
             aside.say(str(refusal), "bad")
     termios.tcflush(0, termios.TCIFLUSH)
     aside.say("\nThat was settled elsewhere.", "attention")
 
 
-def _raise_budget(run: Run, text: str) -> None:
-    set_budget(TERMINAL, run, parse_budget(text))
+def _act_on(run: Run, waiting_for: str, text: str) -> bool:
+    """Returns whether that settles the question."""
+    word = text.lower().rstrip(".!")
+    approving = waiting_for in (Run.WaitingFor.PLAN, Run.WaitingFor.RESULT)
+    if approving and word == "diff":
+        show_diff(aside, run)
+        return False
+    if approving and word in ("n", "no"):
+        aside.say("Say what should change, or press Ctrl-C.")
+        return False
+    if approving and word in ("y", "yes"):
+        approve_run(TERMINAL, run)
+    elif waiting_for == Run.WaitingFor.BUDGET:
+        set_budget(TERMINAL, run, parse_budget(text))
+    else:
+        send_message(TERMINAL, run, text)
+    return True
 
 
 async def _read(prompt: str, run: Run) -> str | None:

@@ -4,8 +4,8 @@ import json
 from argparse import ArgumentParser
 from pathlib import Path
 
-from agency.terminal.addresses import command_for
 from agency.terminal.export import export, usable_folder
+from agency.terminal.naming import command_for
 from agency.terminal.result import show_run
 from agency.terminal.screen import aside, out
 from projects.errors import Conflict

@@ -1,6 +1,6 @@
 """A run as it stands: its result, or what it waits for, and its bill."""
 
-from agency.terminal.addresses import command_for, standing
+from agency.terminal.naming import command_for, standing
 from agency.terminal.screen import Screen
 from projects.budget import USD
 from projects.text import clip, shorten
@@ -122,7 +122,8 @@ def _show_bill(screen: Screen, run: Run) -> None:
 
 
 def show_bills(screen: Screen, title: str, rows: list[tuple[str, Bill]]) -> None:
-    title += " (estimated)" * any(bill.estimated for _, bill in rows)
+    if any(bill.estimated for _, bill in rows):
+        title += " (estimated)"
     screen.say()
     screen.table(
         [title, "Calls", "Failed", "Tokens in", "Cached", "Tokens out", "Seconds", "Cost"],

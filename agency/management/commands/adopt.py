@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agency.terminal.addresses import add_run, find_run
 from agency.terminal.command import DatabaseCommand
+from agency.terminal.naming import add_run, find_run
 from agency.terminal.screen import out
 from projects.access import TERMINAL
 from runs.operations.steering import adopt_draft

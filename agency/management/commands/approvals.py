@@ -2,7 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agency.terminal.command import DatabaseCommand, add_project
+from agency.terminal.command import DatabaseCommand
+from agency.terminal.naming import add_project
 from agency.terminal.screen import out
 from projects.access import TERMINAL
 from projects.models import Project

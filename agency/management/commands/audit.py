@@ -1,13 +1,10 @@
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agency import startup
-from agency.terminal.command import AgencyCommand
+from agency.terminal.command import AgencyCommand, ready_database
 from agency.terminal.screen import out
 from projects.access import TERMINAL, visible_projects
 from projects.audit.chain import Verification, checked_hash, verify_export
@@ -42,7 +39,7 @@ class Command(AgencyCommand):
 
     def handle(self, *, action: str, project: str | None, **options: Any) -> None:
         if action == "export":
-            with _database():
+            with ready_database():
                 sys.stdout.buffer.writelines(export(_owner(project), options["format"], options))
         elif not _verify(project, options["file"], checked_hash(options["hash"])):
             sys.exit(1)
@@ -58,7 +55,7 @@ def _verify(project: str | None, file: Path | None, noted: str) -> bool:
         if not _report(str(file), verdict) or project is None:
             return verdict.intact
         noted = verdict.hash
-    with _database():
+    with ready_database():
         if project is None:
             return _verify_all(noted)
         return _report(_name(owner := _owner(project)), verify(owner, noted))
@@ -88,10 +85,3 @@ def _owner(project: str | None) -> Owner:
 
 def _name(owner: Owner) -> str:
     return owner.slug if isinstance(owner, Project) else "The site"
-
-
-@contextmanager
-def _database() -> Iterator[None]:
-    with startup.database():
-        startup.prepare_database()
-        yield

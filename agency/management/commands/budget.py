@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agency.terminal.addresses import find_run
-from agency.terminal.command import DatabaseCommand, add_project
+from agency.terminal.command import DatabaseCommand
 from agency.terminal.follow import note_if_no_worker
+from agency.terminal.naming import add_project, find_run
 from agency.terminal.screen import out
 from projects.access import TERMINAL
 from projects.budget import parse_budget

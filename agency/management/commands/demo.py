@@ -1,9 +1,9 @@
 import sys
 from typing import Any
 
-from agency.terminal.addresses import command_for
 from agency.terminal.command import DatabaseCommand
 from agency.terminal.follow import Follower, cancelling, watch
+from agency.terminal.naming import command_for
 from agency.terminal.report import report
 from agency.terminal.result import RECORDED
 from agency.terminal.screen import aside

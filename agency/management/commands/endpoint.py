@@ -4,10 +4,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agency.terminal.addresses import text_or_input
 from agency.terminal.command import DatabaseCommand
-from agency.terminal.questions import at_terminal
 from agency.terminal.screen import aside, out
+from agency.terminal.stdin import at_terminal, text_or_input
 from projects.access import TERMINAL
 from runs.llm.providers import PROVIDERS
 from runs.operations import endpoints
@@ -87,7 +86,8 @@ def _list() -> None:
     roles = endpoints.roles_by_endpoint()
     rows = []
     for each in endpoints.visible_endpoints(TERMINAL):
-        uses = ["default"] * each.is_default + ["lighter"] * each.is_lighter + roles[each.name]
+        marks = {"default": each.is_default, "lighter": each.is_lighter}
+        uses = [*(mark for mark, has in marks.items() if has), *roles[each.name]]
         rows.append([each.name, *each.place, each.kind or "untested", ", ".join(uses)])
     if rows:
         out.table(["Name", "Address", "Model", "Talks by", "Used as"], rows)

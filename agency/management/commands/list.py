@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db.models import Count, Q
 
-from agency.terminal.addresses import standing
 from agency.terminal.command import DatabaseCommand
+from agency.terminal.naming import standing
 from agency.terminal.screen import aside, out
 from projects.access import TERMINAL, visible_projects
 from projects.models import Project
@@ -53,5 +53,7 @@ def _list_runs(project: Project, *, everything: bool) -> None:
 
 
 def _row(run: Run) -> list[str]:
-    request = "(recorded) " * run.endpoint.recorded + shorten(run.request or run.intent, 70)
+    request = shorten(run.request or run.intent, 70)
+    if run.endpoint.recorded:
+        request = f"(recorded) {request}"
     return [str(run.number), standing(run), f"{run.created_at:%Y-%m-%d %H:%M}", request]

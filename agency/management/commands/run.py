@@ -7,12 +7,12 @@ from django.core.management.base import CommandParser
 from django.db import transaction
 
 from agency.model_settings import warn_of_half_endpoint
-from agency.terminal.addresses import find_run, text_or_input
-from agency.terminal.command import DatabaseCommand, add_project
+from agency.terminal.command import DatabaseCommand
 from agency.terminal.follow import Follower, cancelling, watch
-from agency.terminal.questions import at_terminal
+from agency.terminal.naming import add_project, find_run
 from agency.terminal.report import add_report_options, report
 from agency.terminal.signals import Stopped
+from agency.terminal.stdin import at_terminal, text_or_input
 from projects.access import TERMINAL
 from projects.budget import parse_budget
 from projects.errors import Refusal

@@ -2,10 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agency.terminal.addresses import add_run, find_run, text_or_input
 from agency.terminal.command import DatabaseCommand
 from agency.terminal.follow import note_if_no_worker
+from agency.terminal.naming import add_run, find_run
 from agency.terminal.screen import out
+from agency.terminal.stdin import text_or_input
 from projects.access import TERMINAL
 from runs.operations.steering import send_message
 

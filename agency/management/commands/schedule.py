@@ -4,9 +4,10 @@ from zoneinfo import ZoneInfo
 from django.core.management.base import CommandParser
 from django.db import transaction
 
-from agency.terminal.addresses import text_or_input
-from agency.terminal.command import DatabaseCommand, add_project
+from agency.terminal.command import DatabaseCommand
+from agency.terminal.naming import add_project
 from agency.terminal.screen import aside, out
+from agency.terminal.stdin import text_or_input
 from projects.access import TERMINAL
 from projects.operations.projects import find_or_create_project, find_project
 from projects.text import shorten

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agency.terminal.addresses import add_run, find_run
 from agency.terminal.command import DatabaseCommand
+from agency.terminal.naming import add_run, find_run
 from agency.terminal.report import add_report_options, report
 from agency.terminal.result import show_diff
 from agency.terminal.screen import aside, out

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agency.terminal.addresses import add_run, find_run
 from agency.terminal.command import DatabaseCommand
 from agency.terminal.follow import Follower, print_progress, watch
+from agency.terminal.naming import add_run, find_run
 from agency.terminal.report import add_report_options, report
 
 

@@ -1,14 +1,16 @@
-"""How the terminal names a run: its project, and its number there."""
+"""How the terminal names a project, and a run: by its project and its number there."""
 
 import shlex
-import sys
 from argparse import ArgumentParser
 
-from agency.terminal.command import add_project
 from projects.access import TERMINAL
-from projects.errors import NotFound, Refusal
+from projects.errors import NotFound
 from projects.operations.projects import find_project
 from runs.models import Run
+
+
+def add_project(parser: ArgumentParser) -> None:
+    parser.add_argument("project", metavar="PROJECT", help="its name or slug")
 
 
 def add_run(parser: ArgumentParser, *, optional: bool = False) -> None:
@@ -18,7 +20,7 @@ def add_run(parser: ArgumentParser, *, optional: bool = False) -> None:
         metavar="N",
         type=int,
         nargs="?" if optional else None,
-        help="the run's number" + " (default: the latest)" * optional,
+        help="the run's number (default: the latest)" if optional else "the run's number",
     )
 
 
@@ -41,13 +43,3 @@ def standing(run: Run) -> str:
         return f"{run.status}, adopted"
     detail = run.waiting_for or run.reason_code or (run.succeeded and run.assurance)
     return f"{run.status} ({detail})" if detail else run.status
-
-
-def text_or_input(argument: str) -> str:
-    """`-` stands for standard input."""
-    if argument != "-":
-        return argument
-    try:
-        return sys.stdin.buffer.read().decode("utf-8-sig") if sys.stdin else ""
-    except UnicodeDecodeError:
-        raise Refusal("Standard input is not UTF-8 text.") from None
