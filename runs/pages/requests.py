@@ -31,6 +31,7 @@ class Requests(ProjectPage):
         return super().context() | {
             "check_rows": checks + [{}] * (MAX_CHECKS - len(checks)),
             "turns": turns,
+            "socket_query": f"oldest={turns.older or 0}",
             "intents": sorted((r.name, i) for i, r in intents(registry(self.project)).items()),
             "waiting": _waiting_run(self.project),
             "now": _now(self.project),

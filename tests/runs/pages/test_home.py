@@ -1,0 +1,44 @@
+"""The home page's lists."""
+
+import re
+
+from projects.models import Member, Project, User
+from runs.pages.home import PROJECTS_ON_A_PAGE
+from tests.support.browser import Visitor
+from tests.support.replies import gives_up
+
+
+def listed(html):
+    return [int(pk) for pk in re.findall(r'id="project-(\d+)"', html)]
+
+
+def test_projects_are_paged_and_a_push_keeps_to_its_page(site, api):
+    user, size = User.objects.get(username=api.username), PROJECTS_ON_A_PAGE
+    rows = Project.objects.bulk_create(
+        Project(name=f"P{n:02}", slug=f"{user.username}-{n}", archived=n > size)
+        for n in range(2 * size + 2)
+    )
+    owner = Member.Level.OWNER
+    Member.objects.bulk_create(Member(project=row, user=user, level=owner) for row in rows)
+    ids = [row.pk for row in rows]
+    active, archived = ids[size::-1], ids[size + 1 :]
+
+    visitor = Visitor(site, api.username)
+    first = visitor.get("/").text
+    assert listed(first) == active[:size] + archived[:size]
+    assert 'href="/?page=2#projects"' in first and 'href="/?archived=2#archived"' in first
+    assert listed(visitor.get("/?page=x&archived=99").text) == active[:size] + archived[size:]
+
+    second = visitor.get("/?page=2").text
+    address = re.search(r'ws-connect="([^"]+)"', second)[1].replace("&amp;", "&")
+    with visitor.socket(address) as socket:
+        api.patch(f"projects/{rows[0].slug}/", json={"name": "Renamed"})
+        pushed = socket.recv(30)
+    assert "Renamed" in pushed
+    assert listed(pushed) == listed(second) == active[size:] + archived[:size]
+
+
+def test_a_run_with_no_request_is_listed_by_its_intent(site, api, project, model):
+    model.script(coder=[gives_up()])
+    project.code("", payload={"language": "Python"})
+    assert "· write_code" in Visitor(site, api.username).read("/")
