@@ -13,6 +13,7 @@ from projects.pages.common.base import Context, project_context
 from runs.models import Envelope, Run
 from runs.operations import steering
 from runs.pages.live import Feed, Part
+from runs.pages.run.page import run_context
 from runs.pages.run.scene import Scene
 from runs.pages.run.work import Work
 from runs.progress.lines import lines_of
@@ -38,20 +39,20 @@ class RunFeed(Feed):
         self.project, self.run_id = self.run.project, str(self.run.pk)
 
     def parts(self, after: int) -> list[Part]:
-        scene, work = Scene(self.run), Work(self.run)
+        scene = Scene(self.run)
         events = list(scene.events().filter(number__gt=after).order_by("number"))
         kinds = {event.kind for event in events}
         names = [name for name, news in PARTS.items() if any(k.startswith(news) for k in kinds)]
         if self.run.status == Run.Status.QUEUED and not names:  # It tells of the run ahead of it.
             others = self.project.events.filter(number__gt=after, kind__startswith="run.")
             names = ["answer"] if others.exists() else []
-        context: Context = {"run": self.run, "scene": scene, "work": work}
+        context = run_context(self.actor, scene)
         if names:
             context |= project_context(self.actor, self.project)
         if lines := lines_of(events):
             context["lines"] = lines
             names.append("new_lines")
-        if events and (news := _envelope_news(work, events)):
+        if events and (news := _envelope_news(context["work"], events)):
             context |= news
             names.append("envelope_news")
         return [(f"runs/run/{name}.html", context) for name in names]

@@ -1,8 +1,11 @@
 """A run's page, and how a person steers the run from it."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.utils.translation import gettext as _
 
+from projects.access import Actor, Level, may
 from projects.budget import parse_budget
 from projects.pages.common.base import Context, ProjectPage, Window
 from runs.models import Run
@@ -15,6 +18,13 @@ from runs.pages.run.work import Work
 from runs.progress.lines import lines_of
 
 
+def run_context(actor: Actor, scene: Scene) -> Context:
+    """For a run's page and its pushes alike. Only what a template asks for is read."""
+    run = scene.run
+    may_consent = partial(may, actor, run.project, Level.OWNER)
+    return {"run": run, "scene": scene, "work": Work(run), "may_consent": may_consent}
+
+
 class AboutRun(ProjectPage):
     tab = "requests"
     run: Run
@@ -24,7 +34,7 @@ class AboutRun(ProjectPage):
         self.project, self.scene = self.run.project, Scene(self.run)
 
     def context(self) -> Context:
-        return super().context() | {"run": self.run, "scene": self.scene, "work": Work(self.run)}
+        return super().context() | run_context(self.actor, self.scene)
 
 
 class Progress(AboutRun):

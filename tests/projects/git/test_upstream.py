@@ -109,6 +109,8 @@ def test_a_push_waits_fails_and_recovers(site, api, new_api, project, team, deli
     assert team.bare("branch", "--list", "agency/*") == "" and "salaries.csv" in owner.read(page)
     add_member(project, (editor := new_api()).username, "editor")
     assert editor.post(f"runs/{run['id']}/push/consent/").status_code == 403
+    assert "Push with the attachments" in owner.read(page)
+    assert "Push with the attachments" not in Visitor(site, editor.username).read(page)
 
     hook = team.bare.folder / "hooks/pre-receive"
     hook.write_text("#!/bin/sh\nexit 1\n")
