@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-MANUAL = Path(__file__).parents[2] / "docs/eval.md"
+MANUAL = Path(__file__).parents[3] / "docs/eval.md"
 EXAMPLE = re.search(r"```yaml\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
 
 

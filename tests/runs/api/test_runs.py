@@ -197,7 +197,7 @@ def test_a_longer_page_takes_no_more_queries(api, project, model):
 
 
 def test_the_reference_explains_every_value_that_a_program_must_handle():
-    text = (Path(__file__).parents[2] / "docs/api.md").read_text()
+    text = (Path(__file__).parents[3] / "docs/api.md").read_text()
     item = SimpleNamespace(status="unread", warning="cycle_warning")
     warnings = Proof.model_construct(**dict.fromkeys(Proof.model_fields, (item,))).warnings
     values = {*Run.Status.values, *Run.WaitingFor.values, *Reason, *warnings}
