@@ -62,7 +62,7 @@ EVENTS: dict[str, tuple[Tone, str]] = {
     "role.removed": ("step", "removed the role {name}"),
     "run.provisional": ("detail", "has a draft, which is now to be reviewed"),
     "run.started": ("detail", "started the run"),
-    "run.planned": ("detail", "accepted a plan of {tasks} tasks"),
+    "run.planned": ("detail", "recorded a plan of {tasks} tasks"),
     "run.message": ("attention", "said: {text}"),
     "run.approved": ("good", "approved the {what}"),
     "run.budgeted": ("attention", "set the run's budget to {budget}"),

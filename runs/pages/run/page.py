@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from projects.access import Actor, Level, may
 from projects.budget import parse_budget
-from projects.pages.common.base import Context, ProjectPage, Window
+from projects.pages.common.base import Context, ProjectPage, Window, number
 from runs.models import Run
 from runs.operations import steering
 from runs.operations.budget import set_budget
@@ -55,7 +55,7 @@ class RunPage(Progress):
         messages.success(self.request, _("Sent. The roles read it at their next step."))
 
     def do_approve(self) -> None:
-        steering.approve_run(self.actor, self.run)
+        steering.approve_run(self.actor, self.run, stretch=number(self.typed, "stretch"))
 
     def do_budget(self) -> None:
         set_budget(self.actor, self.run, parse_budget(self.field("budget")))

@@ -50,6 +50,23 @@ def test_message_cancel_and_continue(owner, project, model):
     assert "Continued by#2" in owner.read(address)
 
 
+def test_an_old_page_approves_nothing_that_it_did_not_show(owner, api, project, model):
+    def form():
+        return {"stretch": re.search(r'name="stretch" value="(\d+)"', owner.get(at(run)).text)[1]}
+
+    api.patch(project.path, json={"approve_plan": True, "approve_result": "always"})
+    model.script(scheduler=[plans()], coder=[delivers({"a.txt": "a"})], tester=[passes()])
+    run = project.run()
+    for_the_plan = form()
+    owner.submit(at(run), "approve", **for_the_plan)
+    assert project.wait(run)["waiting_for"] == "result"
+    late = owner.post(at(run), "approve", **for_the_plan)
+    assert late.status_code == 409 and "has moved on" in late.text
+    assert project.read("a.txt") is None
+    owner.submit(at(run), "approve", **form())
+    assert project.wait(run)["status"] == "delivered"
+
+
 def test_an_adopted_draft_is_a_persons_decision(owner, api, project, model):
     model.script(
         scheduler=[plans()],
