@@ -42,6 +42,8 @@ Set up
   token USER             Print a new API token for a user.
   password USER          Print a link that resets a user's password.
   doctor                 Test the database, the sandbox and the model.
+  backup FILE            Write the whole database to one file.
+  restore FILE           Load such a file.
   eval                   Compare the team with a single role, on your model.
 """
 

@@ -28,13 +28,14 @@ LONGEST_PREFIX = 255
 def postgres_folder(major: str | None = None) -> Path:
     """The folder of `postgres` and `initdb`. Give `major` for a cluster that already exists."""
     for folder in _system_postgres_folders():
-        found = re.search(r"\(PostgreSQL\) (\d+)", _output(folder / "postgres", "--version"))
-        if found and (found[1] == major if major else int(found[1]) >= OLDEST_POSTGRES):
+        found = _major_of(folder / "postgres")
+        if str(found) == major or (not major and found >= OLDEST_POSTGRES):
             return folder
     if major:
         cure = (
             f"The database was made by Postgres {major}, and no other version can open it. "
-            f"Install Postgres {major} and put its programs on PATH."
+            f"Install Postgres {major} and put its programs on PATH. To move to another version "
+            "afterwards, use `agency backup` and `agency restore`."
         )
     else:
         cure = f"Install Postgres {OLDEST_POSTGRES} or newer, or set DATABASE_URL."
@@ -42,10 +43,23 @@ def postgres_folder(major: str | None = None) -> Path:
     return _fetched(f"postgresql-{version}", f"postgresql {version}.*", cure)
 
 
+def postgres_clients(least: int) -> Path:
+    """The folder of `pg_dump`, `pg_restore` and `psql`, of this major version or the nearest above.
+
+    The nearest, because an older Postgres may not read what a newer `pg_dump` writes.
+    """
+    folders = [*_system_postgres_folders("pg_dump"), *_fetched_postgres_folders()]
+    majors = {folder: _major_of(folder / "pg_dump") for folder in folders}
+    if able := [folder for folder in folders if majors[folder] >= least]:
+        return min(able, key=majors.__getitem__)
+    version = max(least, int(FETCHED_POSTGRES))
+    cure = f"Install the client programs of Postgres {least} or newer."
+    return _fetched(f"postgresql-{version}", f"postgresql {version}.*", cure)
+
+
 def postgres_at_hand() -> Path | None:
     """Postgres's programs for the sandbox, if the machine has any. Nothing is fetched for it."""
-    fetched = (receipt.with_name("bin") for receipt in home().glob("programs/post*/installed-at"))
-    return next(_system_postgres_folders(), None) or max(fetched, default=None)
+    return next(_system_postgres_folders(), None) or max(_fetched_postgres_folders(), default=None)
 
 
 def bubblewrap() -> Path:
@@ -60,11 +74,21 @@ def bubblewrap() -> Path:
     return _fetched("bubblewrap", "bubblewrap >=0.8", "Install bubblewrap 0.8 or newer.") / "bwrap"
 
 
-def _system_postgres_folders() -> Iterator[Path]:
-    folders = [Path(found).resolve().parent] if (found := shutil.which("postgres")) else []
+def _system_postgres_folders(program: str = "initdb") -> Iterator[Path]:
+    found = shutil.which("postgres") or shutil.which(program)
+    folders = [Path(found).resolve().parent] if found else []
     for pattern in POSTGRES_FOLDERS:
         folders += sorted(Path("/").glob(pattern.lstrip("/")), reverse=True)
-    return (folder for folder in folders if os.access(folder / "initdb", os.X_OK))
+    return (folder for folder in folders if os.access(folder / program, os.X_OK))
+
+
+def _fetched_postgres_folders() -> Iterator[Path]:
+    return (receipt.with_name("bin") for receipt in home().glob("programs/post*/installed-at"))
+
+
+def _major_of(program: Path) -> int:
+    found = re.search(r"\(PostgreSQL\) (\d+)", _output(program, "--version"))
+    return int(found[1]) if found else 0
 
 
 def _output(program: Path, option: str) -> str:

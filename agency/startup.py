@@ -1,6 +1,6 @@
 """What every command does before its own work."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.migrations.exceptions import MigrationSchemaMissing
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.utils.crypto import salted_hmac
 from procrastinate.contrib.django.utils import connector_params
 
@@ -57,14 +58,19 @@ def prepare_database() -> None:
     connection.close()
 
 
+def key_digest() -> str:
+    """What the database keeps of the secret key."""
+    return salted_hmac("agency.site", "", algorithm="sha256").hexdigest()
+
+
 def _check_secret_key() -> None:
-    digest = salted_hmac("agency.site", "", algorithm="sha256").hexdigest()
+    digest = key_digest()
     sites = Site.objects.only("key_digest")  # Before an upgrade, other columns may be missing.
     if sites.get_or_create(pk=1, defaults={"key_digest": digest})[0].key_digest != digest:
         raise StartupError(
             "This secret key is not the one that the database was set up with. Set "
             "AGENCY_SECRET_KEY to the first machine's key, which is the file secret_key in its "
-            "AGENCY_HOME."
+            "AGENCY_HOME. If it is lost, see `agency restore --help`."
         )
 
 
@@ -92,15 +98,21 @@ def _is_current() -> bool:
         return set(cursor.fetchall()) == on_disk
 
 
-def _migrate() -> None:
-    executor = MigrationExecutor(connection)
-    loader = executor.loader
-    replaced = {key for migration in loader.disk_migrations.values() for key in migration.replaces}
-    if unknown := loader.applied_migrations.keys() - loader.disk_migrations.keys() - replaced:
+def refuse_newer(applied: Collection[tuple[str, str]]) -> None:
+    """Data that has been through a migration which this release does not have."""
+    known = MigrationLoader(None).disk_migrations
+    replaced = {key for migration in known.values() for key in migration.replaces}
+    if unknown := {*applied} - known.keys() - replaced:
         raise StartupError(
             "This Agency is older than its database, which has the migration "
             f"{'.'.join(min(unknown))}. Upgrade Agency on this machine."
         )
+
+
+def _migrate() -> None:
+    executor = MigrationExecutor(connection)
+    loader = executor.loader
+    refuse_newer(loader.applied_migrations)
     if executor.migration_plan(loader.graph.leaf_nodes()):
         if Site._meta.db_table in connection.introspection.table_names():
             _check_secret_key()  # A process that is refused must not upgrade the others' database.
