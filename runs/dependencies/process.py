@@ -68,7 +68,8 @@ async def call(
     if process.returncode:
         lines = [line.removeprefix("npm error").strip() for line in text.splitlines()]
         said = " ".join(line for line in lines if str(folder) not in line).strip() or text
-        raise _kind(" ".join(text.split()), lasting)(clip(presentable(said), 800))
+        failure = _kind(" ".join(text.split()), lasting)
+        raise failure(clip(presentable(said), 800))
     return text
 
 

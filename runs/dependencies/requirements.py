@@ -11,7 +11,7 @@ from runs.dependencies.files import Files, Unreadable, beside
 
 _AT_THE_ROOT = re.compile(r"requirements.*\.txt|(dev|tests?)[-_]requirements\.txt")
 _IN_THEIR_FOLDER = re.compile(r"(base|common|main|dev|development|local|tests?|testing)\.txt")
-_INCLUDE = re.compile(r"(?:-([rc])\s*|--(?:(r)equirement|(c)onstraint)[\s=]+)(.+)")
+_INCLUDE = re.compile(r"(?P<option>-[rc]\s*|--(?:requirement|constraint)[\s=]+)(?P<path>.+)")
 _ITSELF = re.compile(
     r"""(?:(?:-e|--editable)[\s=]*)?["']?(?:file:)?\./?(?:\[([\w\s,.-]*)\])?["']?"""
 )
@@ -49,11 +49,12 @@ class Requirements:
                 raise Unreadable(f"There are over {_MOST_FILES} requirements files.")
             for line in _lines(files.text(path) or ""):
                 if include := _INCLUDE.fullmatch(line):
-                    other = (beside(path, include[4].strip("'\"")), "c" in include.groups()[:3])
-                    if files.text(other[0]) is None:
+                    other = beside(path, include["path"].strip("'\""))
+                    constrains = include["option"].startswith(("-c", "--c"))
+                    if files.text(other) is None:
                         self.left_out.append(f"{line} ({path}; no such file in the workspace)")
-                    elif other not in pending:
-                        pending.append(other)
+                    elif (other, constrains) not in pending:
+                        pending.append((other, constrains))
                 elif itself := _ITSELF.fullmatch(line):
                     extras = re.findall(r"[\w.-]+", itself[1] or "")
                     self.own_extras |= set(map(canonicalize_name, extras))

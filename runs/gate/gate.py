@@ -35,22 +35,14 @@ class Gate:
 
     async def check_delivery(self, delivery: Delivery, earlier: Delivery | None) -> Delivery:
         """Step 1. Returns the delivery with what still stands of the task's earlier one."""
-        if earlier:
-            delivery = delivery.model_copy()
-            delivery.outdates = sorted({*delivery.outdates, *earlier.outdates})
-            # A role that lists its facts again replaces them. One that was passed them adds.
-            if not delivery.facts or self._facts:
-                delivery.facts = [*earlier.facts, *delivery.facts]
-        trees = (self.run.base, self.task.base, self.task.draft)
-        found = delivery_problems(self.store, delivery.files, *trees)
-        citations = (cite(self.store, self.run, fact) for fact in delivery.facts)
-        problems, cited = await bridge(lambda: (list(found), list(citations)))
+        delivery = self._with_earlier(delivery, earlier) if earlier else delivery
+        problems, cited = await bridge(self._inspect, delivery)
         self._facts = [each for each in cited if isinstance(each, Citation)]
-        if problems := [*problems, *(each for each in cited if isinstance(each, str))]:
+        problems += [each for each in cited if isinstance(each, str)]
+        if problems:
             # The next try is a fresh conversation, so it is reminded of the facts that held.
-            sound = [
-                f for f, c in zip(delivery.facts, cited, strict=True) if not isinstance(c, str)
-            ]
+            pairs = zip(delivery.facts, cited, strict=True)
+            sound = [fact for fact, found in pairs if isinstance(found, Citation)]
             self.task.delivery = delivery.model_copy(update={"facts": sound}).model_dump()
             raise Rejected(GATE.name, "\n".join(problems))
         return delivery
@@ -148,6 +140,20 @@ class Gate:
             "If the request outdates a check's command, name it in outdates.",
         )
         return combine([proof, await bridge(self._grounds, tree)])
+
+    def _with_earlier(self, delivery: Delivery, earlier: Delivery) -> Delivery:
+        delivery = delivery.model_copy()
+        delivery.outdates = sorted({*delivery.outdates, *earlier.outdates})
+        # A role that lists its facts again replaces them. One that was passed them adds.
+        if not delivery.facts or self._facts:
+            delivery.facts = [*earlier.facts, *delivery.facts]
+        return delivery
+
+    def _inspect(self, delivery: Delivery) -> tuple[list[str], list[Citation | str]]:
+        """What is wrong with the files, and each fact's citation or what is wrong with it."""
+        store, run, task = self.store, self.run, self.task
+        problems = delivery_problems(store, delivery.files, run.base, task.base, task.draft)
+        return list(problems), [cite(store, run, fact) for fact in delivery.facts]
 
     def _grounds(self, tree: str) -> Proof:
         """What the delivered texts rest on."""

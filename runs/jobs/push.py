@@ -1,6 +1,7 @@
 """The job that pushes a run's revision to the upstream. It is safe to do again at any point."""
 
 import tempfile
+from contextlib import suppress
 from typing import IO
 from uuid import UUID
 
@@ -8,7 +9,7 @@ from django.db.models import QuerySet
 from procrastinate import JobContext
 
 from projects.access import locked
-from projects.errors import Refusal
+from projects.errors import NotFound, Refusal
 from projects.git.graph import Graph
 from projects.git.remote import compare_link
 from projects.git.wire import pack
@@ -79,6 +80,7 @@ def _attachments(graph: Graph, commits: set[str], sent: set[str]) -> set[str]:
 
 
 def _settle(held: QuerySet[Push], push: Push, status: Push.Status, error: str) -> None:
-    with locked(push.run.project_id) as project:
+    # The project may have been deleted meanwhile.
+    with suppress(NotFound), locked(push.run.project_id) as project:
         if held.exists():
             settle(project, push, status, error)

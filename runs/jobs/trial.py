@@ -1,6 +1,6 @@
 """The job that runs a proposed check once. If it stops short, `recovery` queues it again."""
 
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any
 
 from django.conf import settings
@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from procrastinate import JobContext
 
 from projects.access import ENGINE, locked
+from projects.errors import NotFound
 from projects.events import record
 from projects.models import Proposal
 from projects.operations.environment import unsealed_environment
@@ -48,6 +49,7 @@ def _record(project_id: int, kind: str, data: dict[str, Any]) -> None:
 
 
 def _settle(held: QuerySet[Proposal], proposal: Proposal, output: str) -> None:
-    with locked(proposal.project_id) as project:
+    # The project may have been deleted meanwhile.
+    with suppress(NotFound), locked(proposal.project_id) as project:
         if held.exists():
             settle_trial(project, proposal, output)

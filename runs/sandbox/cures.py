@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from runs.sandbox.host import setting
+from runs.sandbox.host import kernel_value
 
 _REFUSED = re.compile(r"namespace|uid map|RTM_NEW|mount|slave|pivot_root|not permitted", re.I)
 _SWITCHES = {"kernel.unprivileged_userns_clone": 1, "user.max_user_namespaces": 15000}
@@ -67,7 +67,7 @@ def _cures(bwrap: Path, error: str) -> list[str]:
 
 
 def _sysctl(name: str) -> str:
-    return setting("/proc/sys/" + name.replace(".", "/"))
+    return kernel_value("/proc/sys/" + name.replace(".", "/"))
 
 
 def _in_container() -> bool:

@@ -70,7 +70,7 @@ def _is_snap(path: Path) -> bool:
         return path.name == "snap" or b"/snap/bin/" in file.read(4096)
 
 
-def setting(path: str) -> str:
+def kernel_value(path: str) -> str:
     """A value from /proc or /sys, or nothing where this kernel has none."""
     try:
         return Path(path).read_text().strip()
@@ -80,10 +80,10 @@ def setting(path: str) -> str:
 
 def default_slots(limits: Limits) -> int:
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    if (container_memory := setting("/sys/fs/cgroup/memory.max")).isdigit():
+    if (container_memory := kernel_value("/sys/fs/cgroup/memory.max")).isdigit():
         memory = min(memory, int(container_memory))
     cores = len(os.sched_getaffinity(0))
-    quota, _, period = setting("/sys/fs/cgroup/cpu.max").partition(" ")
+    quota, _, period = kernel_value("/sys/fs/cgroup/cpu.max").partition(" ")
     if quota.isdigit():
         cores = min(cores, int(quota) // int(period))
     # Two even on one core, so that a command that hangs does not hold up all others.
