@@ -68,7 +68,7 @@ def test_a_delivered_run_shows_its_whole_record(api, project, model):
     assert shot.content.endswith(b"pixels") and shot.headers["Content-Type"] == "image/png"
 
     *_, before, last = project.list("events", run)
-    assert last["text"] == "ended the run: delivered verified"
+    assert last["text"] == "ended the run: delivered (verified)"
     later = ok(api.get(f"runs/{run['id']}/events/", params={"after": before["number"]})).json()
     assert later == {"results": [last], "next": None}
 
