@@ -77,7 +77,7 @@ def main() -> None:
         def by_page(project: Project) -> None:
             page = browser.submit(f"/{project.path}", do="request", text=REQUEST)
             shown = list(browser.watch(page, until="ended the run"))
-            assert "ended the run: delivered verified" in shown[-1], shown[-1]
+            assert "ended the run: delivered (verified)" in shown[-1], shown[-1]
 
         def by_terminal(project: Project) -> None:
             succeeds(stage.site.command("run", project.slug, REQUEST))
