@@ -66,7 +66,8 @@ def _overview(actor: Actor, query: Mapping[str, Any]) -> Context:
         latest=Subquery(latest.values("pk")),
         used_at=Coalesce(Subquery(latest.values("created_at")), "created_at"),
     ).order_by("-used_at", "-pk")
-    page = Paginator(by_use, PROJECTS_ON_A_PAGE).get_page(query.get("page"))
+    # A page's type forgets the annotations.
+    page: Any = Paginator(by_use, PROJECTS_ON_A_PAGE).get_page(query.get("page"))
     by_name = visible_projects(actor).filter(archived=True).order_by("name", "pk")
     archived = Paginator(by_name, PROJECTS_ON_A_PAGE).get_page(query.get("archived"))
     runs = Run.objects.select_related("project", "endpoint").order_by("started_at")
