@@ -50,7 +50,7 @@ def _act_on(run: Run, waiting_for: str, text: str) -> bool:
         aside.say("Say what should change, or press Ctrl-C.")
         return False
     if approving and word in ("y", "yes"):
-        approve_run(TERMINAL, run, stretch=run.job_id)
+        approve_run(TERMINAL, run, wait_id=run.wait_id)
     elif waiting_for == Run.WaitingFor.BUDGET:
         set_budget(TERMINAL, run, parse_budget(text))
     else:

@@ -63,6 +63,12 @@ class NewRunWithFiles(Input):
     attachments = serializers.ListField(child=serializers.FileField(), required=False)
 
 
+class Approval(Input):
+    wait_id = serializers.IntegerField(
+        required=False, help_text="As you read it. If the run has moved on, nothing is approved."
+    )
+
+
 class RunFilters(Filters):
     status = AnyOf(Run.Status.values)
     waiting_for = AnyOf(Run.WaitingFor.values)

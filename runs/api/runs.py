@@ -17,7 +17,7 @@ from projects.api.common.schema import operation
 from projects.api.common.shapes import Words
 from projects.errors import NotFound, Refusal
 from projects.http.bodies import parse_object
-from runs.api.inputs import NewBudget, NewRun, NewRunWithFiles, RunFilters
+from runs.api.inputs import Approval, NewBudget, NewRun, NewRunWithFiles, RunFilters
 from runs.api.serializers import MessageSerializer, RunDetailSerializer, RunSerializer
 from runs.models import Run
 from runs.operations.attachments import Upload, uploaded
@@ -114,11 +114,10 @@ class Cancel(RunView):
 
 
 class Approve(RunView):
-    @operation("approve_run", gives=RunDetailSerializer)
+    @operation("approve_run", Approval, RunDetailSerializer)
     def post(self, request: Request, id: UUID) -> Response:
         """Approve the plan or the result that the run waits with."""
-        self.body()
-        return self.one(approve_run(self.actor, self.run))
+        return self.one(approve_run(self.actor, self.run, **self.body(Approval)))
 
 
 class Adopt(RunView):

@@ -74,6 +74,7 @@ class RunSerializer(Output):
     continues = serializers.UUIDField(source="continues_id", allow_null=True)
     schedule = serializers.IntegerField(source="schedule_id", allow_null=True)
     assurance = serializers.ChoiceField(["verified", "reviewed"], allow_null=True)
+    wait_id = serializers.IntegerField(allow_null=True, help_text="Names what it waits with now.")
     not_proven = _strings(source="proven.not_proven")
     warnings = _strings(source="proven.warnings")
     provisional = serializers.CharField(
@@ -94,7 +95,7 @@ class RunSerializer(Output):
             *("id", "number", "project", "author", "request", "checks", "intent", "unattended"),
             *("continues", "schedule", "metadata", "status", "waiting_for", "question"),
             *("assurance", "not_proven", "reason_code", "reason", "warnings", "reply", "revision"),
-            *("provisional", "attachments"),
+            *("wait_id", "provisional", "attachments"),
             *("budget", "bill", "proof", "tasks", "recorded", "adopted_by", "url"),
             *("upstream_warning", "created_at", "started_at", "ended_at"),
         ]

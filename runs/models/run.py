@@ -113,6 +113,11 @@ class Run(Budgeted, Covered):
         return self.status not in self.UNFINISHED
 
     @property
+    def wait_id(self) -> int | None:
+        """Tells this wait from the run's others, each of which ends a job of its own."""
+        return self.job_id if self.waiting_for else None
+
+    @property
     def unreviewed(self) -> str:
         """The provisional result, until a final one replaces it."""
         return "" if self.ended or self.waiting_for == self.WaitingFor.RESULT else self.provisional

@@ -62,12 +62,12 @@ def send_message(actor: Actor, run: Run, text: str) -> Message:
     return message
 
 
-def approve_run(actor: Actor, run: Run, *, stretch: int | None = None) -> Run:
-    """`stretch` is the run's `job_id` as the person saw it, so that nothing newer is approved."""
+def approve_run(actor: Actor, run: Run, *, wait_id: int | None = None) -> Run:
+    """`wait_id` is the one that the person saw, so that nothing newer is approved."""
     with steering(actor, run) as project:
         if run.waiting_for not in (Run.WaitingFor.PLAN, Run.WaitingFor.RESULT):
             raise Conflict("This run is not waiting for approval.")
-        if stretch is not None and stretch != run.job_id:
+        if wait_id is not None and wait_id != run.wait_id:
             raise Conflict(
                 "The run has moved on since you saw it. Look at it again before you approve."
             )

@@ -79,6 +79,7 @@ EVENTS: dict[str, tuple[Tone, str]] = {
     "user.signed_in": ("detail", "signed in from {address}"),
     "user.signed_out": ("detail", "signed out"),
     "user.refused": ("attention", "failed to sign in as {user}, from {address}"),
+    "site.key_replaced": ("attention", "restored a backup without its secret key"),
     "user.set_up": ("step", "became the first administrator"),
     "user.signed_up": ("step", "made an account, invited by {by}"),
     "user.promoted": ("attention", "made {user} an administrator"),

@@ -19,6 +19,6 @@ class Command(DatabaseCommand):
     def handle(self, *, project: str, number: int, **options: Any) -> None:
         run = find_run(project, number)
         what = run.waiting_for
-        approve_run(TERMINAL, run)
+        approve_run(TERMINAL, run, wait_id=run.wait_id)
         out.say(f"Approved the {what} of run {number}.")
         note_if_no_worker(run)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from runs.gate.code import opaque, python
@@ -49,6 +50,7 @@ _DECLARATIONS = re.compile(
 _SETTINGS = re.compile(r"(^|/)(settings|config|wsgi|asgi)\.py$|(^|/)settings/\w+\.py$")
 
 
+@lru_cache(maxsize=8)  # The reviewer's diff and each round of controls read the same files.
 def outline(path: str, data: bytes) -> Outline:
     """The outline of any file; an empty one if the file is not code."""
     file = PurePosixPath(path)

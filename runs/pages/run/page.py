@@ -55,7 +55,7 @@ class RunPage(Progress):
         messages.success(self.request, _("Sent. The roles read it at their next step."))
 
     def do_approve(self) -> None:
-        steering.approve_run(self.actor, self.run, stretch=number(self.typed, "stretch"))
+        steering.approve_run(self.actor, self.run, wait_id=number(self.typed, "wait_id"))
 
     def do_budget(self) -> None:
         set_budget(self.actor, self.run, parse_budget(self.field("budget")))

@@ -100,7 +100,10 @@ def addresses(project, runs):
 
 
 def answer(site, api, address):
-    return json.loads(ok(api.get(address)).text.replace(site.url, ""))
+    found = json.loads(ok(api.get(address)).text.replace(site.url, ""))
+    for event in found["results"] if address.endswith("events/") else ():
+        del event["text"]  # It is not stored, and its wording may change.
+    return found
 
 
 def row_counts(url):

@@ -153,7 +153,9 @@ def test_a_plan_is_sent_back_and_then_approved(project, model):
     assert "Smaller, please." in model.asked("scheduler")[1].last
 
     model.script(coder=[delivers({"a.txt": "a"})], tester=[passes()])
-    project.act(run, "approve")
+    stale = project.api.post(f"runs/{run['id']}/approve/", json={"wait_id": run["wait_id"]})
+    assert stale.status_code == 409 and "moved on" in stale.text
+    project.act(run, "approve", wait_id=project.wait(run)["wait_id"])
     assert project.wait(run)["status"] == "delivered"
 
 

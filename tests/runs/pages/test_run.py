@@ -52,7 +52,7 @@ def test_message_cancel_and_continue(owner, project, model):
 
 def test_an_old_page_approves_nothing_that_it_did_not_show(owner, api, project, model):
     def form():
-        return {"stretch": re.search(r'name="stretch" value="(\d+)"', owner.get(at(run)).text)[1]}
+        return {"wait_id": re.search(r'name="wait_id" value="(\d+)"', owner.get(at(run)).text)[1]}
 
     api.patch(project.path, json={"approve_plan": True, "approve_result": "always"})
     model.script(scheduler=[plans()], coder=[delivers({"a.txt": "a"})], tester=[passes()])
