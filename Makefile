@@ -31,7 +31,7 @@ translations: install-dev
 	$(BIN)/python -m agency.catalogues
 
 wheel: $(NEEDS_UV)
-	$(UV) build --wheel
+	$(UV) build --wheel --clear
 
 # Not `uv sync`, which takes the locked versions only from the addresses in the lock.
 install: ONLY := --no-dev
