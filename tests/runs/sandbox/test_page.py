@@ -3,9 +3,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from runs.sandbox import machine
+from runs.sandbox import host
 
-needs_chromium = pytest.mark.skipif(not machine.find_chromium(), reason="needs Chromium")
+needs_chromium = pytest.mark.skipif(not host.find_chromium(), reason="needs Chromium")
 
 FILES = {
     "index.html": """
