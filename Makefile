@@ -16,7 +16,7 @@ serve: install
 	@exec $(BIN)/agency serve $(ARGS)
 
 test: install-dev
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: install-dev
 	env -u UV_DEFAULT_INDEX -u UV_INDEX_URL $(UV) lock --check --quiet
@@ -28,7 +28,7 @@ lint: install-dev
 		unset DATABASE_URL && $(BIN)/mypy && $(BIN)/agency makemigrations --check --dry-run
 
 translations: install-dev
-	$(BIN)/python -m agency.catalogues
+	$(BIN)/python -m agency.translations.catalogues
 
 wheel: $(NEEDS_UV)
 	$(UV) build --wheel --clear

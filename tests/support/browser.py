@@ -5,7 +5,6 @@ import shutil
 from contextlib import contextmanager
 from html import unescape
 
-import httpx2
 import pytest
 from django.conf import settings
 from django.test import Client
@@ -13,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from websockets.sync.client import connect
 
 from projects.models import Member, Project, User
+from tests.support.site import client
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -40,8 +40,8 @@ class Visitor:
         self.url, self.cookies = site.url, session_of(username) if username else {}
 
     def _send(self, method, path, **options):
-        with httpx2.Client(base_url=self.url, cookies=self.cookies) as client:
-            return client.request(method, path, timeout=60, **options)
+        with client(self.url, cookies=self.cookies) as visit:
+            return visit.request(method, path, **options)
 
     def get(self, path, **options):
         return self._send("GET", path, **options)

@@ -22,12 +22,18 @@ def environment(home, **settings):
     return {**inherited, "AGENCY_HOME": str(home), "AGENCY_SAMPLE_PAUSE": "0", **settings}
 
 
+def client(base_url, **options):
+    """For plain HTTP. Loading the certificates would cost more than most requests."""
+    return httpx2.Client(base_url=base_url, timeout=60, verify=False, **options)
+
+
 def until(condition, seconds=60, what=""):
     """The condition's first true value."""
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"timed out waiting for {what or condition}"
-        time.sleep(0.02)
+        waited = time.monotonic() - started
+        assert waited < seconds, f"timed out waiting for {what or condition}"
+        time.sleep(min(0.02 + waited / 20, 0.2))
     return value
 
 
@@ -73,7 +79,7 @@ class Site(Process):
 
     def client(self, token):
         headers = {"Authorization": f"Bearer {token}"}
-        return httpx2.Client(base_url=f"{self.url}/api/v1/", headers=headers, timeout=60)
+        return client(f"{self.url}/api/v1/", headers=headers)
 
     def socket(self, client, path):
         """A WebSocket under the API, with this client's token."""
@@ -103,7 +109,7 @@ class Project:
         """The run, once it has ended or waits for a person."""
 
         def settled():
-            now = ok(self.api.get(f"runs/{run['id']}/")).json()
+            now = ok(self.api.get(f"runs/{run['id']}/", params={"wait": 5})).json()
             return now["status"] not in ("queued", "running") and now
 
         return until(settled, seconds, "the run to settle")

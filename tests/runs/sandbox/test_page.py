@@ -83,7 +83,7 @@ def test_screenshots_are_kept_whether_a_test_passes_or_fails(site):
 
 
 def test_without_chromium_the_fixture_is_not_offered(make_sandbox, run, folder, monkeypatch):
-    monkeypatch.setattr(machine, "find_chromium", lambda: None)
+    monkeypatch.setattr(host, "find_chromium", lambda: None)
     sandbox = make_sandbox()
     (folder / "test_site.py").write_text("def test_it(page): page.goto('/')\n")
     assert "page" not in sandbox.summary
