@@ -2,6 +2,7 @@
 
 import logging
 import random
+import time
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from projects.access import ENGINE, locked
 from projects.events import record
 from projects.models import Project, Proposal
 from projects.operations.proposals import queue_trial, settle_trial
+from projects.sql.statements import query
 from runs.models import Push, Run
 from runs.protocol.endings import Reason
 from runs.state import lifecycle, pushes
@@ -31,10 +33,19 @@ def live_workers() -> QuerySet[ProcrastinateWorker]:
     return ProcrastinateWorker.objects.filter(last_heartbeat__gt=Now() - silence)
 
 
-def recover_lost_work() -> None:
+def recover_lost_work(watching_since: float) -> None:
+    if _database_just_came_back(watching_since):
+        return
     _recover(Run.objects.filter(status=Run.Status.RUNNING), "project", _resume_run)
     _recover(Push.objects.filter(status=Push.Status.PENDING), "run__project", _resume_push)
     _recover(Proposal.objects.filter(status=Proposal.Status.TRYING), "project", _resume_trial)
+
+
+def _database_just_came_back(watching_since: float) -> bool:
+    """No worker could be heard while it was away, so each gets the usual time to speak again."""
+    seconds = min(time.monotonic() - watching_since, settings.AGENCY_WORKER_TIMEOUT)
+    [(is_new,)] = query("SELECT pg_postmaster_start_time() > now() - %s", timedelta(0, seconds))
+    return bool(is_new)
 
 
 def _recover(

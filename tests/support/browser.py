@@ -86,7 +86,8 @@ def chromium():
 def tab(browser, site, username=None, allowed=(), **options):
     """A page that fails the test on any console error, but for those that hold an allowed text."""
     errors = []
-    with browser.new_context(base_url=site.url, **options) as context:
+    # Without a graphics card, drawing each frame of a spinner takes most of a core.
+    with browser.new_context(base_url=site.url, reduced_motion="reduce", **options) as context:
         cookies = session_of(username) if username else {}
         context.add_cookies([{"name": k, "value": v, "url": site.url} for k, v in cookies.items()])
         page = context.new_page()

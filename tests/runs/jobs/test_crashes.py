@@ -30,8 +30,8 @@ def cluster(tmp_path, model):
         home = tmp_path / "site"
         url = f"postgresql://agency@/agency?host={home}/postgres/data"
 
-        def serve(self):
-            site = stack.enter_context(Site(env))
+        def serve(self, **settings):
+            site = stack.enter_context(Site(env | settings))
             return site, stack.enter_context(site.client(token))
 
         def worker(self):
@@ -115,7 +115,7 @@ def test_sigterm_hands_the_run_back_and_a_question_outlasts_restarts(cluster, mo
 
 
 def test_a_postgres_restart_costs_no_model_call(cluster, model):
-    site, api = cluster.serve()
+    site, api = cluster.serve(AGENCY_WORKER_TIMEOUT="20")
     project = Project(api)
     held = Held(delivers({"a.txt": "a"}))
     model.script(coder=[held], tester=[passes()])
@@ -125,9 +125,10 @@ def test_a_postgres_restart_costs_no_model_call(cluster, model):
     postgres = psutil.Process(int(pid_file.read_text().split()[0]))
     postgres.send_signal(signal.SIGINT)
     postgres.wait(20)
+    until(lambda: api.get(f"{site.url}/healthz").status_code == 200)
     held.release()
     assert project.wait(run)["status"] == "delivered"
-    until(lambda: api.get(f"{site.url}/healthz").status_code == 200)
+    assert "run.resumed" not in [event["kind"] for event in project.list("events", run)]
 
 
 def test_a_run_that_always_crashes_fails_with_the_reason(cluster, model):
