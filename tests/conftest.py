@@ -3,6 +3,7 @@
 Nothing is rolled back between tests: each makes its own users and projects.
 """
 
+import gc
 import os
 import shutil
 import tempfile
@@ -16,7 +17,7 @@ from hypothesis import settings
 
 from tests.support.model import ScriptedModel
 from tests.support.replies import delivers, passes
-from tests.support.site import Project, Site, Things, environment
+from tests.support.site import Project, Site, Things, agency, environment
 from tests.support.web import LocalWeb
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -32,6 +33,11 @@ def pytest_configure():
     # Playwright's event loop runs in the tests' thread, which makes Django wary.
     os.environ.update(clean, DJANGO_ALLOW_ASYNC_UNSAFE="1")
     django.setup()
+    gc.set_threshold(20_000, 1, 1)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each collection would walk all that the tests have imported.
 
 
 def pytest_unconfigure():
@@ -55,6 +61,26 @@ def _no_skips_in_ci(report):
 
 
 @pytest.fixture(scope="session")
+def empty_site(tmp_path_factory, worker_id):
+    """Puts a migrated database into a new home. Making one takes longer than most tests."""
+    from agency.home import locked
+
+    base = tmp_path_factory.getbasetemp()
+    first = (base if worker_id == "master" else base.parent) / "empty-site"
+    with locked(first.with_suffix(".lock")):
+        if not first.exists():
+            assert agency(environment(first), "list").returncode == 0
+            (first / "postgres/data/postgresql.auto.conf").write_text("fsync = off\n")
+
+    def copy_to(home):
+        shutil.copytree(first / "postgres", home / "postgres", dirs_exist_ok=True)
+        shutil.copy(first / "secret_key", home)
+        return home
+
+    return copy_to
+
+
+@pytest.fixture(scope="session")
 def db():
     """The ORM works in the test itself."""
     from django.db import connection
@@ -63,6 +89,9 @@ def db():
 
     with postgres.running():
         startup.prepare_database()
+        with connection.cursor() as cursor:  # No test cuts the power.
+            cursor.execute("ALTER SYSTEM SET fsync = off")
+            cursor.execute("SELECT pg_reload_conf()")
         yield
         connection.close()
         connection.close_pool()

@@ -17,7 +17,7 @@
             path: split.py
             old: "    return [cents // people] * people\n"
             new: "    share, left_over = divmod(cents, people)\n    return [share + 1] * left_over + [share] * (people - left_over)\n"
-        - run: {command: pytest -q}
+        - run: {command: python -m unittest}
       - - deliver:
             files: [split.py, test_split.py]
             conclusions: >-
@@ -56,17 +56,22 @@
         - write_file:
             path: test_split.py
             content: |
+              from contextlib import redirect_stdout
+              from io import StringIO
+              from unittest import TestCase
+
               from split import main, shares
 
 
-              def test_even_bill():
-                  assert shares(9000, 3) == [3000, 3000, 3000]
+              class Split(TestCase):
+                  def test_even_bill(self):
+                      self.assertEqual(shares(9000, 3), [3000, 3000, 3000])
 
-
-              def test_prints_one_share_a_line(capsys):
-                  main(["25", "2"])
-                  assert capsys.readouterr().out == "12.50\n12.50\n"
-        - run: {command: pytest -q}
+                  def test_prints_one_share_a_line(self):
+                      with redirect_stdout(StringIO()) as printed:
+                          main(["25", "2"])
+                      self.assertEqual(printed.getvalue(), "12.50\n12.50\n")
+        - run: {command: python -m unittest}
       - - deliver:
             files: [split.py, test_split.py]
             conclusions: split.py prints each person's share. Both tests pass.
@@ -74,11 +79,11 @@
   - role: tester
     cue: left_over
     replies:
-      - - run: {command: pytest -q && python split.py 100 3}
+      - - run: {command: python -m unittest && python split.py 100 3}
       - - verdict:
             passed: true
             findings: 100 between 3 is now 33.34, 33.33 and 33.33, which adds up.
-            checks: [{command: pytest -q}]
+            checks: [{command: python -m unittest}]
 
   - role: tester
     replies:
@@ -86,17 +91,20 @@
       - - write_file:
             path: test_remainders.py
             content: |
+              from unittest import TestCase
+
               from split import shares
 
 
-              def test_no_cent_is_lost():
-                  assert shares(10000, 3) == [3334, 3333, 3333]
+              class Remainders(TestCase):
+                  def test_no_cent_is_lost(self):
+                      self.assertEqual(shares(10000, 3), [3334, 3333, 3333])
         - verdict:
             passed: false
             findings: >-
               A cent is lost. `python split.py 100 3` prints 33.33 three times, which is 99.99.
               I added test_remainders.py, which shows it.
-            checks: [{command: pytest -q}]
+            checks: [{command: python -m unittest}]
 
 "Add a --tip option that takes a percentage.":
   - role: scheduler
@@ -120,17 +128,22 @@
         - write_file:
             path: test_tip.py
             content: |
+              from contextlib import redirect_stdout
+              from io import StringIO
+              from unittest import TestCase
+
               from split import main, with_tip
 
 
-              def test_tip_is_rounded_to_the_cent():
-                  assert with_tip(1999, 15) == 2299
+              class Tip(TestCase):
+                  def test_tip_is_rounded_to_the_cent(self):
+                      self.assertEqual(with_tip(1999, 15), 2299)
 
-
-              def test_tip_is_shared(capsys):
-                  main(["100", "3", "--tip", "10"])
-                  assert capsys.readouterr().out == "36.67\n36.67\n36.66\n"
-        - run: {command: pytest -q}
+                  def test_tip_is_shared(self):
+                      with redirect_stdout(StringIO()) as printed:
+                          main(["100", "3", "--tip", "10"])
+                      self.assertEqual(printed.getvalue(), "36.67\n36.67\n36.66\n")
+        - run: {command: python -m unittest}
       - - deliver:
             files: [split.py, test_tip.py]
             conclusions: >-
@@ -139,8 +152,8 @@
 
   - role: tester
     replies:
-      - - run: {command: pytest -q && python split.py 47.11 4 --tip 12.5}
+      - - run: {command: python -m unittest && python split.py 47.11 4 --tip 12.5}
       - - verdict:
             passed: true
             findings: 47.11 with 12.5% is 53.00, split into four shares of 13.25.
-            checks: [{command: pytest -q}]
+            checks: [{command: python -m unittest}]

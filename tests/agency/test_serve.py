@@ -20,8 +20,8 @@ HELLO = calls("reply", text="Hello.")
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    return tmp_path_factory.mktemp("serve")
+def home(tmp_path_factory, empty_site):
+    return empty_site(tmp_path_factory.mktemp("serve"))
 
 
 @pytest.fixture

@@ -45,8 +45,8 @@ def test_the_public_address_is_written_as_browsers_write_it(monkeypatch):
             site_address()
 
 
-def test_behind_an_https_proxy(tmp_path):
-    env = environment(tmp_path, AGENCY_URL=f"{PUBLIC}/")
+def test_behind_an_https_proxy(tmp_path, empty_site):
+    env = environment(empty_site(tmp_path), AGENCY_URL=f"{PUBLIC}/")
     forwarded = {"Host": "agency.test", "X-Forwarded-Proto": "https", "Origin": PUBLIC}
     with (
         Site(env) as site,

@@ -34,6 +34,8 @@ def seed(project, model, things, working):
     api, base = project.api, f"/projects/{project.slug}/"
     User.objects.filter(username=api.username).update(is_superuser=True)
     sample = ok(api.post("sample/")).json()["slug"]
+    second, first = ok(api.get(f"projects/{sample}/runs/")).json()["results"]
+    project.act(second, "cancel")
     project.put(FILES)
     model.script(
         scheduler=[calls("ask_user", question="Euros or dollars?"), plans("Write the totals.")],
@@ -41,7 +43,7 @@ def seed(project, model, things, working):
     )
     runs = [project.code(), project.run("Format the prices."), Project(api, "Busy").start()]
     working.wait()
-    runs += map(project.wait, ok(api.get(f"projects/{sample}/runs/")).json()["results"][-1:])
+    runs += [second, project.wait(first)]
     assert [run["status"] for run in runs[:2]] == ["failed", "waiting"]
     return [
         *("/" + things.address(route) for route in routes.PAGES if not route.endswith(NOT_PAGES)),

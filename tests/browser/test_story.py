@@ -16,7 +16,8 @@ DOUBLE = "\n\ndef double(a):\n    return add(a, a)\n"
 EXPECTED = ["409 (Conflict)", "WebSocket connection to", "[object Event]"]
 
 
-def test_from_the_setup_link_to_a_follow_up(browser, model, tmp_path):
+def test_from_the_setup_link_to_a_follow_up(browser, model, tmp_path, empty_site):
+    empty_site(tmp_path)
     with Site(environment(tmp_path)) as first, tab(browser, first, allowed=EXPECTED) as page:
         set_up(page, first)
         watch_the_sample(page)

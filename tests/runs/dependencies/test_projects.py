@@ -146,11 +146,11 @@ def test_variables_and_setup(site, project, model, new_api, deliver):
     assert "setup.failed" in [event["kind"] for event in project.list("events")]
 
 
-def test_a_trial_survives_a_crash_and_an_outage_excuses_nothing(tmp_path, model):
+def test_a_trial_survives_a_crash_and_an_outage_excuses_nothing(tmp_path, model, empty_site):
     with Index() as index:
         index.wheel("alpha")
         settings = {"AGENCY_PYTHON_INDEX": f"{index.url}/simple", "AGENCY_WORKER_TIMEOUT": "2"}
-        env = environment(tmp_path / "home", **model.environment, **settings)
+        env = environment(empty_site(tmp_path / "home"), **model.environment, **settings)
         with Site(env) as first:
             token = first.command("token", "ada").stdout.strip()
             project = Project(first.client(token))

@@ -50,9 +50,9 @@ def test_request_rejection_fix_and_delivery(project, model):
     assert numbers == list(range(1, len(numbers) + 1))
 
 
-def test_a_follow_up_after_a_restart_sees_files_and_conclusions(tmp_path):
+def test_a_follow_up_after_a_restart_sees_files_and_conclusions(tmp_path, empty_site):
     model = ScriptedModel()
-    env = environment(tmp_path, **model.environment)
+    env = environment(empty_site(tmp_path), **model.environment)
     token = agency(env, "token", "ada").stdout.strip()
     model.script(
         scheduler=[plans(), calls("reply", text="It adds.")],

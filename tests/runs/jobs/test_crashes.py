@@ -21,9 +21,10 @@ from tests.support.site import Process, Project, Site, agency, environment, unti
 
 
 @pytest.fixture
-def cluster(tmp_path, model):
+def cluster(tmp_path, model, empty_site):
     """Starts servers and workers that share a database. A worker has a home of its own."""
-    env = environment(tmp_path / "site", AGENCY_WORKER_TIMEOUT="1.5", **model.environment)
+    home = empty_site(tmp_path / "site")
+    env = environment(home, AGENCY_WORKER_TIMEOUT="1.5", **model.environment)
     token = agency(env, "token", "ada").stdout.strip()
 
     class Cluster:

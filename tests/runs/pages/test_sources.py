@@ -92,9 +92,12 @@ def test_attachments_and_a_schema_arrive_with_a_request(site, api, project, mode
     assert Visitor(site)._send("POST", box, content=iter([b"b" * 2**21])).status_code == 413
 
 
-def test_the_terminal_gets_past_a_dead_link_a_slow_page_and_a_redirect(tmp_path, model, web):
+def test_the_terminal_gets_past_a_dead_link_a_slow_page_and_a_redirect(
+    tmp_path, model, web, empty_site
+):
     """In a site of its own, since every worker of a site shares the time limit."""
-    env = environment(tmp_path / "home", AGENCY_FETCH_SECONDS="5", **model.environment)
+    home = empty_site(tmp_path / "home")
+    env = environment(home, AGENCY_FETCH_SECONDS="5", **model.environment)
     (notes := tmp_path / "notes.txt").write_text("Mind the harbour.")
     (schema := tmp_path / "schema.json").write_text('{"type": "array"}')
     moved = web.url("/moved")
