@@ -21,6 +21,7 @@ from agency.home import StartupError
 from projects.models import Site
 
 _MIGRATION_LOCK = 0x4167656E6379
+_COPY_LOCK = _MIGRATION_LOCK + 1
 
 
 @contextmanager
@@ -56,6 +57,16 @@ def prepare_database() -> None:
             "Agency needs a database of its own, owned by the user in DATABASE_URL."
         ) from None
     connection.close()
+
+
+@contextmanager
+def copying(*, inwards: bool) -> Iterator[None]:
+    """Backups and restores take turns, and a command that starts during a restore waits for it."""
+    with psycopg.connect(**connector_params(), autocommit=True) as holder:
+        holder.execute("SET idle_session_timeout = 0")
+        for lock in (_COPY_LOCK, _MIGRATION_LOCK) if inwards else (_COPY_LOCK,):
+            holder.execute("SELECT pg_advisory_lock(%s)", [lock])
+        yield
 
 
 def key_digest() -> str:

@@ -19,5 +19,8 @@ def running() -> Iterator[None]:
     if os.environ.get("DATABASE_URL"):
         yield
     else:
+        # These were meant for another server, and `PGHOSTADDR` would even lead to it.
+        for name in [name for name in os.environ if name.startswith("PG")]:
+            del os.environ[name]
         with using(Cluster.at_home()):
             yield

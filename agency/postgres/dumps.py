@@ -1,6 +1,7 @@
 """The whole database to and from one file, through Postgres's own programs."""
 
 import os
+import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -19,7 +20,20 @@ MAGIC = b"PGDMP"
 _NEWEST_FORMAT_OF_ALL = (1, 14)  # Every supported pg_restore reads it.
 _PORTABLE = ("--no-owner", "--no-privileges", "--no-tablespaces", "--no-comments")
 _NOT_FOR_PROGRAMS = ("options", "prepare_threshold")
-_WIPE = b"DROP SCHEMA public CASCADE; CREATE SCHEMA public;\n"
+# The schema itself stays, with its grants and extensions. Its owner is often another user.
+_WIPE = b"""
+DO $$ DECLARE thing record; BEGIN
+    FOR thing IN
+        SELECT type, identity FROM pg_depend, pg_identify_object(classid, objid, 0)
+        WHERE refclassid = 'pg_namespace'::regclass AND refobjid = 'public'::regnamespace
+            AND type IN ('table', 'view', 'sequence', 'function', 'procedure', 'type')
+            AND (classid, objid) NOT IN (SELECT classid, objid FROM pg_depend WHERE deptype = 'e')
+        ORDER BY type <> 'table'
+    LOOP
+        EXECUTE format('DROP %s IF EXISTS %s CASCADE', thing.type, thing.identity);
+    END LOOP;
+END $$;
+"""
 
 
 def write_dump(server_major: int, target: IO[bytes]) -> None:
@@ -78,6 +92,7 @@ def _running(
     program: Path, *arguments: str, connects: bool = False, **pipes: Any
 ) -> Iterator["subprocess.Popen[bytes]"]:
     env = dict(os.environ)
+    env.pop("PGOPTIONS", None)  # As for Agency's own connections, whose options replace it.
     if connects:
         given = {k: str(v) for k, v in connector_params().items() if k not in _NOT_FOR_PROGRAMS}
         if password := given.pop("password", ""):
@@ -86,7 +101,13 @@ def _running(
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
         pipes = {"stdin": subprocess.DEVNULL, **pipes}
         with subprocess.Popen([program, *arguments], env=env, stderr=errors, **pipes) as process:
-            yield process
+            try:
+                yield process
+            except KeyboardInterrupt:
+                process.kill()  # SIGTERM came only to this process, which would wait for that one.
+                raise
         if process.returncode:
             errors.seek(0)
-            raise StartupError(f"{program.name} failed.\n{errors.read(2000).strip()}")
+            killer = signal.strsignal(-process.returncode) if process.returncode < 0 else ""
+            cause = errors.read(2000).strip() or killer
+            raise StartupError(f"{program.name} failed.\n{cause}")

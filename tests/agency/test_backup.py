@@ -1,7 +1,9 @@
 """Backups, and the data of every release so far."""
 
 import json
+import signal
 import subprocess
+import time
 from contextlib import contextmanager
 
 import psycopg
@@ -26,6 +28,10 @@ def external(db, tmp_path):
     with psycopg.connect(cluster.url(), autocommit=True) as server:
         server.execute(f"CREATE ROLE {name} LOGIN")
         server.execute(f"CREATE DATABASE {name} OWNER {name}")
+    with psycopg.connect(cluster.url(name), autocommit=True) as database:  # As Postgres 14 has it.
+        database.execute(
+            "ALTER SCHEMA public OWNER TO agency; GRANT ALL ON SCHEMA public TO public"
+        )
     url = cluster.url(name).replace("//agency@", f"//{name}:p%40ss@")
     return environment(tmp_path / "external", DATABASE_URL=url, AGENCY_SECRET_KEY=KEY)
 
@@ -90,10 +96,14 @@ def test_a_releases_data_opens_whole(dump, external, model, tmp_path):
 
 def test_to_the_private_cluster_and_back(external, tmp_path):
     private, file = environment(tmp_path / "private"), tmp_path / "site.dump"
-    succeeds(agency(external, "restore", LATEST))
+    private["PGSERVICE"] = "meant-for-another-server"
+    external["PGOPTIONS"] = "-c default_transaction_read_only=on"
+    (link := tmp_path / "latest").symlink_to(file)
+    piped = LATEST.read_bytes()
+    subprocess.run([AGENCY, "restore", "/dev/stdin"], env=external, input=piped, check=True)
     before = row_counts(external["DATABASE_URL"])
-    assert "AGENCY_SECRET_KEY" in succeeds(agency(external, "backup", file)).stderr
-    assert file.stat().st_mode & 0o777 == 0o600
+    assert "AGENCY_SECRET_KEY" in succeeds(agency(external, "backup", link)).stderr
+    assert link.is_symlink() and file.stat().st_mode & 0o777 == 0o600
 
     assert "another secret key" in refused(agency(private, "restore", file))
     (tmp_path / "private/secret_key").write_text(KEY)
@@ -108,6 +118,26 @@ def test_to_the_private_cluster_and_back(external, tmp_path):
     subprocess.run([AGENCY, "restore", "-", "--replace"], env=external, input=piped, check=True)
     grown = {t for t, count in row_counts(external["DATABASE_URL"]).items() if count != before[t]}
     assert grown == {"projects_user", "projects_token", "projects_siteevent"}
+
+
+def test_a_stuck_backup_holds_off_a_restore_and_can_be_stopped(external, tmp_path):
+    def start(*arguments, waits_for):
+        process = subprocess.Popen([AGENCY, *arguments], env=external)
+        while not database.execute(waiting, [waits_for]).fetchone():
+            assert process.poll() is None
+            time.sleep(0.05)
+        return process
+
+    waiting = """SELECT 1 FROM pg_locks JOIN pg_database ON oid = database
+        WHERE datname = current_database() AND NOT granted AND locktype = %s"""
+    with psycopg.connect(external["DATABASE_URL"]) as database:
+        database.execute("CREATE TABLE projects_site (); COMMIT; BEGIN; LOCK projects_site")
+        backup = start("backup", tmp_path / "site.dump", waits_for="relation")
+        restore = start("restore", LATEST, "--replace", waits_for="advisory")
+        for process in (restore, backup):
+            process.terminate()
+            assert process.wait(20) == 128 + signal.SIGTERM
+    assert [path.name for path in tmp_path.iterdir()] == ["external"]
 
 
 def test_a_lost_key_costs_only_what_it_had_encrypted(external, model):

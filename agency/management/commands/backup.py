@@ -23,13 +23,13 @@ class Command(AgencyCommand):
 
     def handle(self, *, file: str, **options: Any) -> None:
         # It does not migrate, so that a new release can save the data before it changes any.
-        with startup.database():
+        with startup.database(), startup.copying(inwards=False):
             if Site._meta.db_table not in connection.introspection.table_names():
                 raise StartupError("This database is empty. Check AGENCY_HOME and DATABASE_URL.")
             major = connection.get_database_version()[0]
             connection.close()
             if file != "-":
-                _write_file(Path(file), major)
+                _write_file(Path(os.path.realpath(file)), major)  # A link stays a link.
             elif sys.stdout.isatty():
                 raise StartupError("A backup is not text. Send it to a file or a pipe.")
             else:

@@ -1,10 +1,10 @@
+import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.management.base import CommandParser
@@ -44,25 +44,38 @@ class Command(AgencyCommand):
                 )
             startup.refuse_newer({(row[1], row[2]) for row in dump.rows("django_migrations")})
             with startup.database():
-                dump.load(wipe=_must_wipe(replace))
-                if not has_key:
-                    forget_secrets()
+                with startup.copying(inwards=True):
+                    dump.load(wipe=_must_wipe(replace))
+                    if not has_key:
+                        forget_secrets()
                 startup.prepare_database()
                 self.stdout.write(f"Restored. Projects: {Project.objects.count():,}.")
 
 
 @contextmanager
 def _opened(file: str) -> Iterator[Dump]:
-    """A dump is read more than once, so standard input goes to a file first."""
-    with tempfile.NamedTemporaryFile(dir=settings.AGENCY_HOME, prefix="restore-") as copy:
+    """A dump is read more than once, so what comes through a pipe goes to a file first."""
+    with ExitStack() as stack:
         try:
-            if file == "-":
-                shutil.copyfileobj(sys.stdin.buffer, copy)
-                copy.flush()
-            dump = Dump(Path(copy.name if file == "-" else file))
+            with os.fdopen(os.dup(0), "rb") if file == "-" else Path(file).open("rb") as source:
+                if source.isatty():
+                    raise StartupError("A backup is not text. Give a file or a pipe.")
+                is_file = file != "-" and Path(file).resolve().is_file()
+                dump = Dump(Path(file) if is_file else _copy(source, stack))
         except OSError as error:
             raise StartupError(f"Cannot read {file}: {error.strerror}.") from None
         yield dump
+
+
+def _copy(source: IO[bytes], stack: ExitStack) -> Path:
+    home = settings.AGENCY_HOME
+    try:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(dir=home, prefix="restore-"))
+        with (path := Path(folder, "dump")).open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+    except OSError as error:
+        raise StartupError(f"Cannot copy the backup into {home}: {error.strerror}.") from None
+    return path
 
 
 def _has_key(dump: Dump) -> bool:
