@@ -84,6 +84,8 @@ async def _take_jobs(machine: Machine) -> None:
                     shutdown_graceful_timeout=0,
                     delete_jobs="always",
                     update_heartbeat_interval=settings.AGENCY_WORKER_TIMEOUT / 5,
+                    # Each worker that starts erases those that were silent for this long.
+                    stalled_worker_timeout=max(30, 3 * settings.AGENCY_WORKER_TIMEOUT),
                     fetch_job_polling_interval=1,
                     abort_job_polling_interval=1,
                 )
