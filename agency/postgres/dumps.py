@@ -71,13 +71,12 @@ class Dump:
             suppress(BrokenPipeError),  # psql has stopped, and says why.
         ):
             assert psql.stdin
-            with psql.stdin as database:
-                database.write(b"BEGIN; SET client_min_messages = warning;\n")
-                database.write(_WIPE if wipe else b"")
-                # Not straight from pg_restore, whose script sets what older servers do not know.
-                with self._script(*_PORTABLE) as script:
-                    database.writelines(n for n in script if n != b"SET transaction_timeout = 0;\n")
-                database.write(b"COMMIT; ANALYZE;\n")
+            psql.stdin.write(b"BEGIN; SET client_min_messages = warning;\n")
+            psql.stdin.write(_WIPE if wipe else b"")
+            # Not straight from pg_restore, whose script sets what older servers do not know.
+            with self._script(*_PORTABLE) as script:
+                psql.stdin.writelines(n for n in script if n != b"SET transaction_timeout = 0;\n")
+            psql.stdin.write(b"COMMIT; ANALYZE;\n")
 
     @contextmanager
     def _script(self, *options: str) -> Iterator[IO[bytes]]:
@@ -103,9 +102,12 @@ def _running(
         with subprocess.Popen([program, *arguments], env=env, stderr=errors, **pipes) as process:
             try:
                 yield process
-            except KeyboardInterrupt:
-                process.kill()  # SIGTERM came only to this process, which would wait for that one.
-                raise
+                process.communicate()
+            finally:
+                process.kill()  # It may be stuck behind a lock, and SIGTERM did not reach it.
+                if process.stdin:
+                    with suppress(BrokenPipeError):
+                        process.stdin.close()
         if process.returncode:
             errors.seek(0)
             killer = signal.strsignal(-process.returncode) if process.returncode < 0 else ""

@@ -120,23 +120,31 @@ def test_to_the_private_cluster_and_back(external, tmp_path):
     assert grown == {"projects_user", "projects_token", "projects_siteevent"}
 
 
-def test_a_stuck_backup_holds_off_a_restore_and_can_be_stopped(external, tmp_path):
-    def start(*arguments, waits_for):
-        process = subprocess.Popen([AGENCY, *arguments], env=external)
-        while not database.execute(waiting, [waits_for]).fetchone():
+def test_a_stuck_backup_holds_off_a_restore_and_both_can_be_stopped(external, tmp_path):
+    def start(*arguments):
+        return subprocess.Popen([AGENCY, *arguments], env=external)
+
+    def waits(process, kind, mode):
+        while not database.execute(waiting, [kind, mode]).fetchone():
             assert process.poll() is None
             time.sleep(0.05)
-        return process
+
+    def stop(process):
+        process.terminate()
+        assert process.wait(20) == 128 + signal.SIGTERM
 
     waiting = """SELECT 1 FROM pg_locks JOIN pg_database ON oid = database
-        WHERE datname = current_database() AND NOT granted AND locktype = %s"""
+        WHERE datname = current_database() AND NOT granted AND locktype = %s AND mode = %s"""
     with psycopg.connect(external["DATABASE_URL"]) as database:
-        database.execute("CREATE TABLE projects_site (); COMMIT; BEGIN; LOCK projects_site")
-        backup = start("backup", tmp_path / "site.dump", waits_for="relation")
-        restore = start("restore", LATEST, "--replace", waits_for="advisory")
-        for process in (restore, backup):
-            process.terminate()
-            assert process.wait(20) == 128 + signal.SIGTERM
+        database.execute("CREATE TABLE projects_site ()")
+        database.execute("CREATE TABLE procrastinate_workers (last_heartbeat timestamptz)")
+        database.commit()
+        database.execute("LOCK projects_site")
+        waits(backup := start("backup", tmp_path / "site.dump"), "relation", "AccessShareLock")
+        waits(restore := start("restore", LATEST, "--replace"), "advisory", "ExclusiveLock")
+        stop(backup)
+        waits(restore, "relation", "AccessExclusiveLock")
+        stop(restore)
     assert [path.name for path in tmp_path.iterdir()] == ["external"]
 
 
