@@ -49,7 +49,7 @@ class _Patient(PsycopgConnector):
         await _twice(partial(super().execute_query_async, query, **arguments))
 
     async def execute_query_all_async(self, query: LiteralString, **arguments: Any) -> list[Any]:
-        return await _twice(partial(super().execute_query_all_async, query, **arguments))
+        return list(await _twice(partial(super().execute_query_all_async, query, **arguments)))
 
 
 async def _twice(ask: Callable[[], Awaitable[T]]) -> T:
