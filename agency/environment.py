@@ -66,7 +66,9 @@ def database() -> tuple[dict[str, Any], str]:
     )
     try:
         parsed = dj_database_url.parse(postgres.database_url(), conn_health_checks=True)
-        if parsed["ENGINE"] == engine and parsed["NAME"]:
+        if "options" in parsed.get("OPTIONS", {}):  # Agency's own would replace them.
+            fault = "DATABASE_URL cannot hold `options`. Set those with ALTER ROLE instead."
+        elif parsed["ENGINE"] == engine and parsed["NAME"]:
             return dict(parsed), ""
     except StartupError as error:
         fault = str(error)

@@ -169,6 +169,7 @@ def test_what_is_refused_changes_nothing(external, tmp_path):
         subprocess.run([postgres_clients(major) / "pg_dump", "-Fc", "-f", foreign, url], check=True)
         assert "some other database" in refused(agency(external, "restore", foreign))
         assert "another program's" in refused(agency(external, "restore", LATEST, "--replace"))
-        database.execute("ALTER TABLE orders RENAME TO projects_site")
+        database.execute("CREATE TABLE projects_site (id int)")
+        assert "such as orders" in refused(agency(external, "restore", LATEST, "--replace"))
     assert "not a backup" in refused(agency(external, "backup", notes))
     assert notes.read_text() == "Mine"

@@ -125,6 +125,7 @@ def test_a_port_in_use(tmp_path):
         ("DATABASE_URL", "postgresql://ada:hunter2@{tmp}/agency"),
         ("DATABASE_URL", "postgresql://ada:hunter2@{tmp}/agency?colour=red"),
         ("DATABASE_URL", "postgresql://ada:hunter2@{tmp}:port/agency"),
+        ("DATABASE_URL", "postgresql://ada:hunter2@{tmp}/agency?options=-csearch_path%3Dmine"),
         ("DATABASE_URL", "sqlite:///{tmp}"),
         ("AGENCY_WORKER_RUNS", "many"),
         ("AGENCY_WORKER_RUNS", "0"),
@@ -136,6 +137,7 @@ def test_a_bad_setting_is_named(tmp_path, name, value):
     value = value.format(tmp=str(tmp_path).replace("/", "%2F"))
     message = refused(agency(environment(tmp_path, **{name: value}), "worker"))
     assert name in message and "hunter2" not in message
+    assert ("`options`" in message) == ("options=" in value)
 
 
 def test_the_wrong_key_and_a_newer_database(env, monkeypatch):

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connection
@@ -87,8 +88,13 @@ def _has_key(dump: Dump) -> bool:
 def _must_wipe(replace: bool) -> bool:
     if not (tables := connection.introspection.table_names()):
         return False
-    if Site._meta.db_table not in tables:
-        raise StartupError("This database holds another program's tables. Use an empty one.")
+    own = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
+    foreign = [table for table in tables if not table.startswith(own)]
+    if foreign or Site._meta.db_table not in tables:
+        raise StartupError(
+            f"This database holds another program's tables, such as {[*foreign, *tables][0]}. "
+            "Use one of Agency's own."
+        )
     if not replace:
         raise StartupError(
             "This database is not empty. To delete what it holds, add --replace. To keep it, "
