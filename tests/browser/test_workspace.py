@@ -34,7 +34,7 @@ REACH = """async (addresses) => {
     parent: () => parent.document.title,
     top: () => (top.location = "/account/"),
     popup: () => open("/account/").focus(),
-    image: () => load("img", "/static/agency/icon.svg"),
+    image: () => load("img", "/static/agency/icon.svg?for=frame"),
     script: () => load("script", "/static/agency/api-docs.js"),
   };
   const options = { mode: "no-cors", credentials: "include" };
@@ -83,7 +83,8 @@ def test_a_drafts_page_works_and_reaches_nothing_else(browser, site, new_api, pr
         assert frame.evaluate(REACH, [*others, "main.js"]) == apart
         with page.expect_console_message(lambda said: "frame-src" in said.text):
             frame.evaluate("location = '/account/'")
-        assert answered == [address.replace("index.html", "main.js")]
+        icon = f"{site.url}/static/agency/icon.svg"  # The tab's own, which can arrive late.
+        assert set(answered) - {icon} == {address.replace("index.html", "main.js")}
 
         page.goto(address)  # With no frame around it.
         expect(page.locator("h1")).to_have_text("计数器")
