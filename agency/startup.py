@@ -69,6 +69,11 @@ def copying(*, inwards: bool) -> Iterator[None]:
         yield
 
 
+def holds_a_site() -> bool:
+    """Whether any release of Agency has set this database up."""
+    return Site._meta.db_table in connection.introspection.table_names()
+
+
 def key_digest() -> str:
     """What the database keeps of the secret key."""
     return salted_hmac("agency.site", "", algorithm="sha256").hexdigest()
@@ -125,6 +130,6 @@ def _migrate() -> None:
     loader = executor.loader
     refuse_newer(loader.applied_migrations)
     if executor.migration_plan(loader.graph.leaf_nodes()):
-        if Site._meta.db_table in connection.introspection.table_names():
+        if holds_a_site():
             _check_secret_key()  # A process that is refused must not upgrade the others' database.
         call_command("migrate", verbosity=0, skip_checks=True)

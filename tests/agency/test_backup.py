@@ -15,7 +15,7 @@ from tests.agency.releases.record import FOLDER, KEY, VARIABLE, answer, row_coun
 from tests.support.git import Repo, address
 from tests.support.replies import calls, delivers, passes
 from tests.support.site import AGENCY, Site, agency, environment, ok
-from tests.support.terminal import succeeds
+from tests.support.terminal import refused, succeeds
 
 RELEASES = sorted(FOLDER.glob("*.dump"))
 LATEST = RELEASES[-1]
@@ -34,11 +34,6 @@ def external(db, tmp_path):
         )
     url = cluster.url(name).replace("//agency@", f"//{name}:p%40ss@")
     return environment(tmp_path / "external", DATABASE_URL=url, AGENCY_SECRET_KEY=KEY)
-
-
-def refused(result):
-    assert result.returncode == 1 and "Traceback" not in result.stderr, result.stderr
-    return result.stderr
 
 
 def assert_holds(now, then, place):

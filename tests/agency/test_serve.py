@@ -14,7 +14,7 @@ from agency.cli import USAGE
 from tests.support.model import Held
 from tests.support.replies import calls, plans
 from tests.support.site import Process, Site, agency, environment, until
-from tests.support.terminal import Terminal, blocked, succeeds
+from tests.support.terminal import Terminal, blocked, refused, succeeds
 
 HELLO = calls("reply", text="Hello.")
 
@@ -34,11 +34,6 @@ def env(home, model):
 def postgres_of(home):
     processes = psutil.process_iter(["cwd"])
     return [process for process in processes if (process.info["cwd"] or "").startswith(str(home))]
-
-
-def refused(result):
-    assert result.returncode == 1 and "Traceback" not in result.stderr, result.stderr
-    return result.stderr
 
 
 def starts_a_long_command(model):

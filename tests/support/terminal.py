@@ -78,3 +78,8 @@ def blocked(folder):
     )
     bwrap.chmod(0o755)
     return {"PATH": f"{folder}:{os.environ['PATH']}", "KUBERNETES_SERVICE_HOST": "a container"}
+
+
+def refused(result):
+    assert result.returncode == 1 and "Traceback" not in result.stderr, result.stderr
+    return result.stderr

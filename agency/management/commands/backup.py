@@ -12,7 +12,6 @@ from agency import startup
 from agency.home import StartupError
 from agency.postgres.dumps import MAGIC, write_dump
 from agency.terminal.command import AgencyCommand
-from projects.models import Site
 
 
 class Command(AgencyCommand):
@@ -24,7 +23,7 @@ class Command(AgencyCommand):
     def handle(self, *, file: str, **options: Any) -> None:
         # It does not migrate, so that a new release can save the data before it changes any.
         with startup.database(), startup.copying(inwards=False):
-            if Site._meta.db_table not in connection.introspection.table_names():
+            if not startup.holds_a_site():
                 raise StartupError("This database is empty. Check AGENCY_HOME and DATABASE_URL.")
             major = connection.get_database_version()[0]
             connection.close()

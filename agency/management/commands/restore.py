@@ -90,7 +90,7 @@ def _must_wipe(replace: bool) -> bool:
         return False
     own = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
     foreign = [table for table in tables if not table.startswith(own)]
-    if foreign or Site._meta.db_table not in tables:
+    if foreign or not startup.holds_a_site():
         raise StartupError(
             f"This database holds another program's tables, such as {[*foreign, *tables][0]}. "
             "Use one of Agency's own."
