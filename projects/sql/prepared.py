@@ -1,6 +1,6 @@
 """Reads that every step of a run or every API call makes: written with the ORM, compiled once.
 
-Django takes about ten times as long to build a query's text as Postgres takes to run it.
+Django takes several times as long to build a query's text as Postgres takes to run it.
 """
 
 from collections.abc import Callable
