@@ -19,6 +19,11 @@ from tests.support.replies import (
 )
 from tests.support.site import Process, Project, Site, agency, environment, until
 
+CUT_OFF_THE_FETCH = """
+    SELECT pg_terminate_backend(pid) FROM pg_locks
+    WHERE relation = 'procrastinate_jobs'::regclass AND NOT granted
+"""
+
 
 @pytest.fixture
 def cluster(tmp_path, model, empty_site):
@@ -122,6 +127,10 @@ def test_a_postgres_restart_costs_no_model_call(cluster, model):
     model.script(coder=[held], tester=[passes()])
     run = project.start(intent="write_code")
     held.wait()
+    with psycopg.connect(cluster.url, autocommit=True) as database, database.transaction():
+        database.execute("LOCK procrastinate_jobs IN EXCLUSIVE MODE")
+        # So that the worker is surely cut off just as it asks for a job.
+        until(lambda: database.execute(CUT_OFF_THE_FETCH).fetchone())
     pid_file = cluster.home / "postgres/data/postmaster.pid"
     postgres = psutil.Process(int(pid_file.read_text().split()[0]))
     postgres.send_signal(signal.SIGINT)
