@@ -1,1 +1,1 @@
-"""Talking to models. No other package imports `openai`."""
+"""Talking to models. No other package imports `aiohttp`."""

@@ -91,7 +91,7 @@ class ModelClient:
 
     async def connection(self, base_url: str, key: str) -> "Connection":
         if (base_url, key) not in self._connections:
-            # Importing the SDK takes most of a second: not at start-up, and not on the event loop.
+            # aiohttp is slow to import: not at start-up, and not on the event loop.
             module = await asyncio.to_thread(import_module, "runs.llm.connection")
             if (base_url, key) not in self._connections:
                 self._connections[base_url, key] = module.Connection(base_url, key)

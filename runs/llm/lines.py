@@ -9,6 +9,11 @@ from runs.llm.talk import Talk
 _MOST_BYTES = 100_000_000
 
 
+def check_size(size: int) -> None:
+    if size > _MOST_BYTES:
+        raise ModelError(f"Its reply passed {_MOST_BYTES:,} bytes.", retry=False)
+
+
 class Lines:
     """Server-sent events, or the plain JSON of a server that ignores `stream`."""
 
@@ -19,11 +24,10 @@ class Lines:
 
     def feed(self, data: bytes) -> None:
         self.size += len(data)
-        if self.size > _MOST_BYTES:
-            raise ModelError(f"Its reply passed {_MOST_BYTES:,} bytes.", retry=False)
+        check_size(self.size)
         self.rest.append(data)
         if b"\n" in data:
-            # Not aiter_lines: it also splits at U+2028, which JSON strings may hold.
+            # Not as text, which also splits at U+2028, which JSON strings may hold.
             *lines, last = b"".join(self.rest).split(b"\n")
             self.rest = [last]
             for line in lines:

@@ -1,43 +1,57 @@
-"""The HTTP client for one address: its proxy, its certificates and its time to connect."""
+"""The HTTP session for one address: its proxy, its certificates and its time to connect."""
 
 from contextlib import suppress
+from ssl import SSLContext
 from urllib.request import getproxies, proxy_bypass
 
+import aiohttp
 import httpx2
-import openai
 from django.conf import settings
 
 from runs.llm.exchange import ModelError
 
 
-def http_client(url: httpx2.URL) -> httpx2.AsyncClient:
+def web_address(text: str) -> httpx2.URL | None:
+    with suppress(httpx2.InvalidURL, ValueError):
+        url = httpx2.URL(text)
+        if url.scheme in ("http", "https") and url.host and (url.port or 1) < 2**16:
+            return url
+    return None
+
+
+def open_session(url: httpx2.URL, key: str) -> aiohttp.ClientSession:
     """aiohttp carries the requests, because it parses HTTP in C. Raises `ModelError`."""
-    try:
-        certificates = httpx2.create_ssl_context()
-    except OSError:
-        raise ModelError("SSL_CERT_FILE names no file of certificates.", retry=False) from None
-    seconds = settings.AGENCY_CONNECT_SECONDS
-    return openai.DefaultAioHttpClient(
+    proxy = _proxy_for(url)
+    secure = "https" in (url.scheme, proxy and proxy.scheme)
+    headers = {"Accept": "application/json", "User-Agent": "Agency"}
+    return aiohttp.ClientSession(
         # No call ever waits for a connection: only an endpoint's `max_in_flight` makes one wait.
-        limits=httpx2.Limits(max_connections=0),  # To aiohttp, 0 is no limit and None is 100.
-        # To aiohttp, `pool` is all of connecting: the name's look-up and a proxy's tunnel too.
-        timeout=httpx2.Timeout(None, connect=seconds, pool=seconds),
-        follow_redirects=False,
-        verify=certificates,
-        proxy=_proxy_for(url),
-        trust_env=False,  # httpx would fail on any proxy variable that it dislikes, used or not.
+        connector=aiohttp.TCPConnector(
+            limit=0, keepalive_timeout=5, ssl=_certificates() if secure else True
+        ),
+        # This is all of connecting: the name's look-up and a proxy's tunnel too.
+        timeout=aiohttp.ClientTimeout(connect=settings.AGENCY_CONNECT_SECONDS),
+        headers=headers | ({"Authorization": f"Bearer {key}"} if key else {}),
+        proxy=str(proxy) if proxy else None,
     )
 
 
-def _proxy_for(url: httpx2.URL) -> httpx2.Proxy | None:
+def _certificates() -> SSLContext:
+    try:
+        return httpx2.create_ssl_context()
+    except OSError:
+        raise ModelError("SSL_CERT_FILE names no file of certificates.", retry=False) from None
+
+
+def _proxy_for(url: httpx2.URL) -> httpx2.URL | None:
+    """Not aiohttp's own choice, which ignores ALL_PROXY and would also send ~/.netrc."""
     proxies = getproxies()
     scheme = url.scheme if url.scheme in proxies else "all"
     if scheme not in proxies or proxy_bypass(url.host) or proxy_bypass(url.netloc.decode()):
         return None
     address = proxies[scheme] if "://" in proxies[scheme] else f"http://{proxies[scheme]}"
-    with suppress(httpx2.InvalidURL, ValueError):
-        if (proxy := httpx2.Proxy(address)).url.scheme in ("http", "https"):
-            return proxy
+    if proxy := web_address(address):
+        return proxy
     # aiohttp would send a SOCKS proxy the request, key and all, as if it spoke HTTP.
     variable = f"{scheme.upper()}_PROXY"
     raise ModelError(

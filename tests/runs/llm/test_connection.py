@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from base64 import b64encode
 from contextlib import ExitStack, suppress
 from http.client import parse_headers
 
@@ -29,7 +30,7 @@ def listen():
                     for answer in answers:
                         if line := incoming.readline():
                             seen.append((line, headers := parse_headers(incoming)))
-                            incoming.read(int(headers["Content-Length"]))
+                            incoming.read(int(headers["Content-Length"] or 0))
                             peer.sendall(answer)
 
     def start(*answers):
@@ -93,6 +94,25 @@ def test_only_the_proxy_for_this_address_matters(ask, server, listen, proxies):
     assert len(seen) == 1
 
 
+@pytest.mark.parametrize("answer", [b"HTTP/1.1 407 No\r\n\r\n", b"Not HTTP\r\n\r\n"])
+def test_a_proxys_password_goes_only_to_the_proxy(ask, server, listen, proxies, answer):
+    proxy, seen = listen(answer)
+    proxies(HTTPS_PROXY=f"http://ada:hunter2@{proxy}")
+    with pytest.raises(ModelError, match="The connection to") as raised:
+        ask(base_url=server.url.replace("http:", "https:"))
+    assert "hunter2" not in raised.value.message
+    [(line, headers)] = seen
+    assert line.startswith(b"CONNECT") and "Authorization" not in headers
+    assert headers["Proxy-Authorization"] == f"Basic {b64encode(b'ada:hunter2').decode()}"
+
+
+def test_a_refusal_counts_though_its_body_is_cut_off(ask, listen):
+    host, _ = listen(b"HTTP/1.1 429 Slow\r\nRetry-After: 7\r\nContent-Length: 99\r\n\r\n{")
+    with pytest.raises(ModelError, match="HTTP 429") as raised:
+        ask(base_url=f"http://{host}/v1")
+    assert raised.value.retry_after == 7
+
+
 def test_a_proxy_that_opens_no_tunnel_runs_out_of_time_to_connect(ask, server, proxies):
     with socket.create_server(("127.0.0.1", 0)) as mute:
         proxies(HTTPS_PROXY=f"http://127.0.0.1:{mute.getsockname()[1]}")
@@ -101,7 +121,7 @@ def test_a_proxy_that_opens_no_tunnel_runs_out_of_time_to_connect(ask, server, p
             ask(base_url=server.url.replace("http:", "https:"))
 
 
-def test_missing_certificates_are_named(ask, monkeypatch, tmp_path):
+def test_missing_certificates_are_named(ask, server, monkeypatch, tmp_path):
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "gone.pem"))
     with pytest.raises(ModelError, match="SSL_CERT_FILE"):
-        ask()
+        ask(base_url=server.url.replace("http:", "https:"))

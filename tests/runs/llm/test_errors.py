@@ -141,7 +141,7 @@ def test_nothing_from_the_environment_goes_to_an_endpoint(ask, server, monkeypat
     ask(key="")
     ask()
     assert not any("ambient" in str(headers) for _, headers in server.headers)
-    assert server.requests[1].key == f"Bearer {KEY}"
+    assert not server.requests[0].key and server.requests[1].key == f"Bearer {KEY}"
 
 
 @pytest.mark.parametrize("fields", [{"key": "sk-ｗide\nkey"}, {"base_url": "http://"}])
