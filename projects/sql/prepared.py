@@ -1,4 +1,4 @@
-"""Reads that every step of a run or every API call makes: written with the ORM, compiled once.
+"""Reads that are made all the time: written with the ORM, and compiled once.
 
 Django takes several times as long to build a query's text as Postgres takes to run it.
 """

@@ -17,6 +17,7 @@ from projects.access import ENGINE, locked
 from projects.events import record
 from projects.models import Project, Proposal
 from projects.operations.proposals import queue_trial, settle_trial
+from projects.sql.prepared import prepared
 from projects.sql.statements import query
 from runs.models import Push, Run
 from runs.protocol.endings import Reason
@@ -36,9 +37,9 @@ def live_workers() -> QuerySet[ProcrastinateWorker]:
 def recover_lost_work(watching_since: float) -> None:
     if _database_just_came_back(watching_since):
         return
-    _recover(Run.objects.filter(status=Run.Status.RUNNING), "project", _resume_run)
-    _recover(Push.objects.filter(status=Push.Status.PENDING), "run__project", _resume_push)
-    _recover(Proposal.objects.filter(status=Proposal.Status.TRYING), "project", _resume_trial)
+    _recover(Run, Run.Status.RUNNING, "project", _resume_run)
+    _recover(Push, Push.Status.PENDING, "run__project", _resume_push)
+    _recover(Proposal, Proposal.Status.TRYING, "project", _resume_trial)
 
 
 def _database_just_came_back(watching_since: float) -> bool:
@@ -49,14 +50,13 @@ def _database_just_came_back(watching_since: float) -> bool:
 
 
 def _recover(
-    unfinished: QuerySet[Work], project_field: str, resume: Callable[[Project, Work], None]
+    kind: type[Work], status: str, project_field: str, resume: Callable[[Project, Work], None]
 ) -> None:
     """Count a crash for each row whose job is dead, and `resume` it under its project's lock."""
-    lost = unfinished.exclude(job_id__in=_live_jobs())
-    for key, project_id in lost.values_list("pk", project_field):
+    for key, project_id in _lost_keys(kind, status, project_field):
         try:
             with locked(project_id) as project:
-                if work := lost.filter(pk=key).first():
+                if work := _lost(kind, status).filter(pk=key).first():
                     _forget_job(work.job_id)
                     work.crashes += 1
                     work.save(update_fields=["crashes"])
@@ -65,6 +65,15 @@ def _recover(
             log.warning(
                 "Work in project %s was not resumed (%s).", project_id, type(error).__name__
             )
+
+
+def _lost(kind: type[Work], status: str) -> QuerySet[Work]:
+    return kind.objects.filter(status=status).exclude(job_id__in=_live_jobs())
+
+
+@prepared
+def _lost_keys(kind: type[Any], status: str, project_field: str) -> QuerySet[Any, tuple[Any, int]]:
+    return _lost(kind, status).values_list("pk", project_field)
 
 
 def _resume_run(project: Project, run: Run) -> None:
