@@ -4,14 +4,10 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import django_stubs_ext
 from django.http.request import split_domain_port
 
 from agency.environment import database, number, site_address, web_address
 from agency.home import home, secret_key
-
-django_stubs_ext.monkeypatch()
-
 
 AGENCY_HOME = home()
 AGENCY_URL = site_address()

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from django import template
 from django.urls import reverse
+from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
-from django_stubs_ext import StrOrPromise
 
 from projects.access import Actor, Level, may
 
@@ -50,7 +50,7 @@ _LIES_UNDER = {
 
 class Tab(NamedTuple):
     address: str
-    label: StrOrPromise
+    label: str | Promise
     current: bool
 
 
@@ -81,5 +81,5 @@ def _route(context: template.Context) -> str:
     return _LIES_UNDER.get(name, name)
 
 
-def _links(labels: Mapping[str, StrOrPromise], current: str, *args: str) -> list[Tab]:
+def _links(labels: Mapping[str, str | Promise], current: str, *args: str) -> list[Tab]:
     return [Tab(reverse(name, args=args), text, name == current) for name, text in labels.items()]

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from django import template
+from django.utils.functional import Promise
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
-from django_stubs_ext import StrOrPromise
 
 from projects.models import Check, Memory, Revision, Rule
 from projects.pages.common.translation import translated
@@ -23,7 +23,7 @@ Cited = Check | Memory | Revision | Rule
 
 class State(NamedTuple):
     mark: str  # The name of an icon, and of a colour.
-    label: StrOrPromise
+    label: str | Promise
 
 
 _STATES = {
