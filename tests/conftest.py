@@ -24,6 +24,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 HOME = Path(tempfile.mkdtemp(prefix="agency-test-"))
+SECRET_KEY = "The sites that are copied from one database share its key."
 _names = count(1)
 
 
@@ -32,6 +33,7 @@ def pytest_configure():
     os.environ.clear()
     # Playwright's event loop runs in the tests' thread, which makes Django wary.
     os.environ.update(clean, DJANGO_ALLOW_ASYNC_UNSAFE="1")
+    (HOME / "secret_key").write_text(SECRET_KEY)
     django.setup()
     gc.set_threshold(20_000, 1, 1)
 
@@ -69,29 +71,28 @@ def empty_site(tmp_path_factory, worker_id):
     first = (base if worker_id == "master" else base.parent) / "empty-site"
     with locked(first.with_suffix(".lock")):
         if not first.exists():
-            assert agency(environment(first), "list").returncode == 0
+            assert agency(environment(first, AGENCY_SECRET_KEY=SECRET_KEY), "list").returncode == 0
+            # No test cuts the power.
             (first / "postgres/data/postgresql.auto.conf").write_text("fsync = off\n")
 
     def copy_to(home):
         shutil.copytree(first / "postgres", home / "postgres", dirs_exist_ok=True)
-        shutil.copy(first / "secret_key", home)
+        (home / "secret_key").write_text(SECRET_KEY)
         return home
 
     return copy_to
 
 
 @pytest.fixture(scope="session")
-def db():
+def db(empty_site):
     """The ORM works in the test itself."""
     from django.db import connection
 
     from agency import postgres, startup
 
+    empty_site(HOME)
     with postgres.running():
         startup.prepare_database()
-        with connection.cursor() as cursor:  # No test cuts the power.
-            cursor.execute("ALTER SYSTEM SET fsync = off")
-            cursor.execute("SELECT pg_reload_conf()")
         yield
         connection.close()
         connection.close_pool()

@@ -14,6 +14,8 @@ from websockets.sync.client import connect
 from projects.models import Member, Project, User
 from tests.support.site import client
 
+# The first is the same engine, without the toolbars that the others draw for each context.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -74,7 +76,7 @@ def click(page, name):
 
 @contextmanager
 def chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if program is None:
         pytest.skip("Chromium is not installed.")
     expect.set_options(timeout=30_000)
