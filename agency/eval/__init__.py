@@ -1,1 +1,1 @@
-"""`agency eval`: the same tasks for the team and for a single role, judged by hidden checks."""
+"""`agency eval`: the same cases for the team and for a single role, judged by hidden checks."""

@@ -1,4 +1,4 @@
-"""Runs a task's checks, and holds the functions that they may use. It runs in the sandbox."""
+"""Runs a case's checks, and holds the functions that they may use. It runs in the sandbox."""
 
 import json
 import re

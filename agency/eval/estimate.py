@@ -22,7 +22,7 @@ def estimate(trials: Sequence[Trial], endpoint: Endpoint, budget: Budget) -> str
     for trial in trials:
         if not (left := trial.requests_left()):
             continue
-        material = "".join([*left, *trial.task.files.values(), *trial.task.pages.values()])
+        material = "".join([*left, *trial.case.files.values(), *trial.case.pages.values()])
         sent = _SENT + min(len(material.encode()) // 4, 30_000)
         cost = asyncio.run(cost_of(endpoint, Usage(sent, 0, _RECEIVED)))
         calls = _CALLS[trial.arm] * len(left)

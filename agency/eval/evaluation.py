@@ -7,11 +7,11 @@ from pathlib import Path
 
 from django.conf import settings
 
+from agency.eval.cases import Case
 from agency.eval.estimate import estimate
 from agency.eval.hidden_checks import validate
 from agency.eval.report import Report
 from agency.eval.runner import Runner
-from agency.eval.tasks import Task
 from agency.eval.trials import ARMS, Trial, stop_at_outage
 from agency.eval.web_pages import serving
 from agency.services import run_until_signal, workshop
@@ -34,7 +34,7 @@ def own_machine(hidden: Sequence[Path]) -> Iterator[Machine]:
         yield Machine(sandbox, ModelClient(), scratch, on_model_error=stop_at_outage)
 
 
-def validate_suite(machine: Machine, suite: Mapping[str, Task]) -> int:
+def validate_suite(machine: Machine, suite: Mapping[str, Case]) -> int:
     problems: list[str] = []
 
     async def find() -> None:
@@ -45,13 +45,13 @@ def validate_suite(machine: Machine, suite: Mapping[str, Task]) -> int:
             run_until_signal(find())
     except SandboxError as error:
         raise Refusal(str(error)) from None
-    out.say("\n".join(problems) or f"The suite is valid. Tasks: {len(suite)}.")
+    out.say("\n".join(problems) or f"The suite is valid. Cases: {len(suite)}.")
     return int(bool(problems))
 
 
 def evaluate(
     machine: Machine,
-    suite: Mapping[str, Task],
+    suite: Mapping[str, Case],
     endpoint: Endpoint,
     budget: Budget,
     *,
@@ -59,7 +59,7 @@ def evaluate(
     yes: bool,
     as_json: bool,
 ) -> int:
-    trials = [Trial(name, task, arm) for name, task in suite.items() for arm in ARMS]
+    trials = [Trial(name, case, arm) for name, case in suite.items() for arm in ARMS]
     if cost := estimate(trials, endpoint, budget):
         aside.say(cost)
         if not yes:

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from django.conf import settings
 
-from agency.eval.tasks import SITE, Task
+from agency.eval.cases import SITE, Case
 from projects.access import TERMINAL
 from projects.models import EMPTY_TREE
 from projects.operations.environment import unsealed_environment
@@ -24,11 +24,11 @@ from runs.stretch.shell import Shell
 _SCRIPT = Path(__file__).with_name("check_script.py").read_bytes()
 
 
-async def failed_check(machine: Machine, task: Task, project_id: int, tree: str) -> str:
+async def failed_check(machine: Machine, case: Case, project_id: int, tree: str) -> str:
     """The first check that these files fail, with why. Blank if they pass all."""
     # Code that exits with 0 as it is imported must not pass, so the last check prints a word.
     folder, passed = f".checks-{uuid4().hex}", uuid4().hex
-    order = json.dumps({"checks": task.checks, "passed": passed}).encode()
+    order = json.dumps({"checks": case.checks, "passed": passed}).encode()
     overlay = {f"{folder}/check_script.py": _SCRIPT, f"{folder}/order.json": order}
     store = Store(project_id)
     shell = Shell(machine.sandbox, store, await bridge(unsealed_environment, project_id), _ignore)
@@ -43,22 +43,22 @@ async def failed_check(machine: Machine, task: Task, project_id: int, tree: str)
     return shorten(outcome.output.strip().rpartition("\n")[2], 400) or "The checks ended early."
 
 
-async def validate(machine: Machine, suite: Mapping[str, Task]) -> list[str]:
-    """What is amiss: each task's checks must pass its reference, and nothing else that it has."""
+async def validate(machine: Machine, suite: Mapping[str, Case]) -> list[str]:
+    """What is amiss: each case's checks must pass its reference, and nothing else that it has."""
     project = await bridge(find_or_create_project, TERMINAL, "validation")
 
-    async def judge(task: Task, answer: Mapping[str, str]) -> str:
-        files = {**task.files, **answer}
-        tree = await bridge(tree_of, project.pk, files, "http://127.0.0.1/task")
-        return await failed_check(machine, task, project.pk, tree)
+    async def judge(case: Case, answer: Mapping[str, str]) -> str:
+        files = {**case.files, **answer}
+        tree = await bridge(tree_of, project.pk, files, "http://127.0.0.1/case")
+        return await failed_check(machine, case, project.pk, tree)
 
-    async def problems(name: str, task: Task) -> list[str]:
+    async def problems(name: str, case: Case) -> list[str]:
         found = []
-        if failed := await judge(task, task.reference):
+        if failed := await judge(case, case.reference):
             found.append(f"{name}: the reference answer fails. {failed}")
-        if not await judge(task, task.wrong):
+        if not await judge(case, case.wrong):
             found.append(f"{name}: the wrong answer passes.")
-        if not await judge(task, {}):
+        if not await judge(case, {}):
             found.append(f"{name}: the starting files pass, with no work done.")
         return found
 

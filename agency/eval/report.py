@@ -37,7 +37,7 @@ class Report:
             found = _figures(scores)
             rows.append(
                 [
-                    *(kind or "total", arm, f"{found['success']}/{found['tasks']}"),
+                    *(kind or "total", arm, f"{found['success']}/{found['cases']}"),
                     *(found[n] for n in ("false_done", "format_errors", "tokens")),
                     *(found["largest_prompt"], round(found["seconds"]), _bill(scores).money),
                 ]
@@ -49,23 +49,23 @@ class Report:
             screen.say("The server did not always report usage, so some tokens are estimated.")
         if self.unscored:
             screen.say(
-                f"Not scored: {len(self.unscored)} of {len(self.trials)} trials. Only tasks that "
+                f"Not scored: {len(self.unscored)} of {len(self.trials)} trials. Only cases that "
                 "both arms finished are counted. Mend the cause, and run the same command again.",
                 "attention",
             )
             screen.section("Causes", dict.fromkeys(self.unscored.values()), "attention")
 
     def _groups(self) -> Iterator[tuple[str, str, list[Score]]]:
-        """Each kind and then all, for each arm. The arms are compared on the same tasks."""
+        """Each kind and then all, for each arm. The arms are compared on the same cases."""
         unpaired = {trial.name for trial in self.trials if trial.slug not in self.scores}
         scores = [self.scores[trial.slug] for trial in self.trials if trial.name not in unpaired]
-        for kind in (*dict.fromkeys(score.trial.task.kind for score in scores), ""):
+        for kind in (*dict.fromkeys(score.trial.case.kind for score in scores), ""):
             for arm in ARMS if scores else ():
                 of_arm = (score for score in scores if score.trial.arm == arm)
-                yield kind, arm, [s for s in of_arm if kind in ("", s.trial.task.kind)]
+                yield kind, arm, [s for s in of_arm if kind in ("", s.trial.case.kind)]
 
     def _about(self, trial: Trial) -> dict[str, Any]:
-        about = {"task": trial.name, "kind": trial.task.kind, "arm": trial.arm}
+        about = {"case": trial.name, "kind": trial.case.kind, "arm": trial.arm}
         about["project"] = trial.slug
         if score := self.scores.get(trial.slug):
             return {**about, "outcome": score.outcome, "why": score.why, **_used([score])}
@@ -74,7 +74,7 @@ class Report:
 
 def _figures(scores: Sequence[Score]) -> dict[str, Any]:
     outcomes = {name: sum(score.outcome == name for score in scores) for name in OUTCOMES}
-    return {"tasks": len(scores), **outcomes, **_used(scores)}
+    return {"cases": len(scores), **outcomes, **_used(scores)}
 
 
 def _used(scores: Sequence[Score]) -> dict[str, Any]:

@@ -79,7 +79,7 @@ class Runner:
         runs = await bridge(trial.runs)
         project, failed = runs[-1].project, ""
         if runs[-1].succeeded:
-            failed = await failed_check(self._machine, trial.task, project.pk, project.tree)
+            failed = await failed_check(self._machine, trial.case, project.pk, project.tree)
         return await bridge(score, trial, runs, failed, self._starts)
 
     def _leave(self, trial: Trial, why: str) -> None:

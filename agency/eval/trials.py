@@ -1,13 +1,13 @@
-"""A trial is one task for one arm: a project, with a run for each of the task's requests."""
+"""A trial is one case for one arm: a project, with a run for each of the case's requests."""
 
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
 
 from django.db import transaction
 
+from agency.eval.cases import SITE, Case
 from agency.eval.hidden_checks import tree_of
 from agency.eval.single_arm import carry_alone
-from agency.eval.tasks import SITE, Task
 from projects.access import TERMINAL
 from projects.budget import Budget
 from projects.models import Project
@@ -42,12 +42,12 @@ def stop_at_outage(error: ModelError) -> None:
 @dataclass(frozen=True)
 class Trial:
     name: str
-    task: Task
+    case: Case
     arm: str
 
     @property
     def slug(self) -> str:
-        return f"{self.name}-{self.arm}-{self.task.digest}"
+        return f"{self.name}-{self.arm}-{self.case.digest}"
 
     def runs(self) -> list[Run]:
         runs = Run.objects.filter(project__name=self.slug).select_related("project")
@@ -58,7 +58,7 @@ class Trial:
         runs = self.runs()
         if any(run.reason_code not in ("", Reason.SANDBOX_ERROR) for run in runs):
             return []
-        return self.task.requests[sum(run.succeeded for run in runs) :]
+        return self.case.requests[sum(run.succeeded for run in runs) :]
 
     async def carry_out(self, machine: Machine, address: str, budget: Budget) -> None:
         while left := await bridge(self.requests_left):
@@ -84,5 +84,5 @@ class Trial:
 
     def _new_project(self, site: str) -> Project:
         project = find_or_create_project(TERMINAL, self.slug)
-        move_head(project, TERMINAL, tree_of(project.pk, self.task.files, site), "Starting files")
+        move_head(project, TERMINAL, tree_of(project.pk, self.case.files, site), "Starting files")
         return project

@@ -1,4 +1,4 @@
-"""The tasks' pages, on loopback for as long as an evaluation runs."""
+"""The cases' pages, on loopback for as long as an evaluation runs."""
 
 import mimetypes
 import threading
@@ -9,15 +9,15 @@ from urllib.parse import unquote
 
 from django.conf import settings
 
-from agency.eval.tasks import SITE, Task
+from agency.eval.cases import SITE, Case
 from projects.access import TERMINAL
 from projects.errors import Conflict
 from runs.operations.web import set_allowed_hosts
 
 
 @contextmanager
-def serving(suite: Mapping[str, Task]) -> Iterator[str]:
-    """Gives the address under which each task has a folder of its name."""
+def serving(suite: Mapping[str, Case]) -> Iterator[str]:
+    """Gives the address under which each case has a folder of its name."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
@@ -43,7 +43,7 @@ def serving(suite: Mapping[str, Task]) -> Iterator[str]:
         server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
     except OSError as error:
         raise Conflict(
-            f"Cannot serve the tasks' pages on port {port}: {error.strerror}. "
+            f"Cannot serve the cases' pages on port {port}: {error.strerror}. "
             "Try again later, or start anew with another --round."
         ) from None
     with server:

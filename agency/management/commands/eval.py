@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from agency.eval import own_home
-from agency.eval.tasks import BUNDLED, load_suite
+from agency.eval.cases import BUNDLED, load_suite
 from agency.terminal.command import AgencyCommand
 from projects.budget import parse_budget
 from projects.errors import Refusal
@@ -13,20 +13,20 @@ from projects.errors import Refusal
 
 class Command(AgencyCommand):
     help = (
-        "Give a suite of tasks to the team and to a single role, and compare them by hidden "
+        "Give a suite of cases to the team and to a single role, and compare them by hidden "
         "checks. It estimates the cost first. The same command again resumes, and pays for "
         "nothing twice. The exit status is 0 if every trial was scored."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
-        add("--suite", metavar="DIR", type=Path, default=BUNDLED, help="your own tasks")
+        add("--suite", metavar="DIR", type=Path, default=BUNDLED, help="your own cases")
         add(
             "--only",
             metavar="NAME",
             action="append",
             default=[],
-            help="a kind or a task; may be repeated",
+            help="a kind or a case; may be repeated",
         )
         add("--endpoint", metavar="NAME", help="default: the environment's, or else the site's")
         add("--budget", metavar="AMOUNT", default="500k", help="for each request (default: 500k)")

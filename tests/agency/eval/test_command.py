@@ -20,7 +20,7 @@ from tests.support.site import agency, environment
 from tests.support.terminal import Terminal, succeeds
 
 HIDDEN = "40 + 2"
-TASKS = {
+CASES = {
     "adding": {
         "kind": "code",
         "requests": ["Write add in app.py.", "Describe it in notes.txt."],
@@ -45,8 +45,8 @@ def test_both_arms_are_scored_and_nothing_is_paid_twice(site, model, tmp_path):
     from projects.models import Project, Site
     from runs.operations.endpoints import add_endpoint, delete_endpoint
 
-    for name, task in TASKS.items():
-        (tmp_path / f"{name}.yaml").write_text(yaml.dump({**task, "reference": {}, "wrong": {}}))
+    for name, case in CASES.items():
+        (tmp_path / f"{name}.yaml").write_text(yaml.dump({**case, "reference": {}, "wrong": {}}))
     fields = {"name": "tried", "base_url": model.url, "model": "scripted", "key": KEY}
     endpoint = add_endpoint(TERMINAL, {**fields, "input_price": 2, "output_price": 2})
     before = Project.objects.count(), Site.objects.get().allowed_hosts
@@ -85,7 +85,7 @@ def test_both_arms_are_scored_and_nothing_is_paid_twice(site, model, tmp_path):
         delete_endpoint(TERMINAL, endpoint.pk)
 
     assert [
-        (t["task"], t["arm"], t["outcome"], t["why"][:17], t["calls"]) for t in report["trials"]
+        (t["case"], t["arm"], t["outcome"], t["why"][:17], t["calls"]) for t in report["trials"]
     ] == [
         ("adding", "team", "success", "", 6),
         ("adding", "single", "false_done", "sum: 38 is not 42", 5),

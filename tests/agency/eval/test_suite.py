@@ -1,4 +1,4 @@
-"""The bundled tasks, and what is said of a faulty suite."""
+"""The bundled cases, and what is said of a faulty suite."""
 
 import asyncio
 import re
@@ -16,15 +16,15 @@ def changed(**fields):
     return yaml.safe_dump(yaml.safe_load(EXAMPLE) | fields)
 
 
-def test_validation_passes_the_bundled_suite_and_names_each_faulty_task(db, tmp_path):
+def test_validation_passes_the_bundled_suite_and_names_each_faulty_case(db, tmp_path):
+    from agency.eval.cases import BUNDLED, load_suite
     from agency.eval.evaluation import own_machine
     from agency.eval.hidden_checks import validate
-    from agency.eval.tasks import BUNDLED, load_suite
 
     bundled = load_suite(BUNDLED)
-    kinds = Counter(task.kind for task in bundled.values())
+    kinds = Counter(case.kind for case in bundled.values())
     assert kinds == dict.fromkeys(["code", "copy", "data", "email", "news"], 5)
-    assert all(len(task.requests) == 2 for task in load_suite(BUNDLED, ["code"]).values())
+    assert all(len(case.requests) == 2 for case in load_suite(BUNDLED, ["code"]).values())
 
     (tmp_path / "example.yaml").write_text(EXAMPLE)
     (tmp_path / "lax.yaml").write_text(changed(checks={"any": "pass"}))
@@ -39,11 +39,11 @@ def test_validation_passes_the_bundled_suite_and_names_each_faulty_task(db, tmp_
 
 
 def test_roles_can_read_every_figure_and_link_of_the_bundled_pages():
-    from agency.eval.tasks import BUNDLED, SITE, load_suite
+    from agency.eval.cases import BUNDLED, SITE, load_suite
     from runs.web.extraction import read
 
-    for task in load_suite(BUNDLED, ["news"]).values():
-        for name, page in task.pages.items():
+    for case in load_suite(BUNDLED, ["news"]).values():
+        for name, page in case.pages.items():
             body = page.replace(SITE, "http://127.0.0.1").encode()
             text = read(body, f"http://127.0.0.1/{name}", "text/html").text
             wanted = re.findall(r"\w+\.html|(?<=<p>).*?(?=</p>)", page)
@@ -66,8 +66,8 @@ def test_roles_can_read_every_figure_and_link_of_the_bundled_pages():
     ],
     ids=lambda value: value[-20:],
 )
-def test_a_bad_task_is_refused_by_file_and_cause(tmp_path, text, complaint):
-    from agency.eval.tasks import load_suite
+def test_a_bad_case_is_refused_by_file_and_cause(tmp_path, text, complaint):
+    from agency.eval.cases import load_suite
     from projects.errors import Refusal
 
     (tmp_path / "bad.yaml").write_text(text)

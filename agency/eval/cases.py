@@ -1,4 +1,4 @@
-"""A suite: a folder with one YAML file for each task."""
+"""A suite: a folder with one YAML file for each case."""
 
 import hashlib
 import json
@@ -23,7 +23,7 @@ from projects.workspace.paths import check_size, clean_path, parents
 from runs.operations.start import MAX_REQUEST
 
 BUNDLED = Path(__file__).with_name("suite")
-SITE = "{{site}}"  # In a task's texts, it stands for the address of the task's pages.
+SITE = "{{site}}"  # In a case's texts, it stands for the address of the case's pages.
 _NAME = "^[a-z0-9][a-z0-9_-]{0,59}$"
 
 
@@ -52,7 +52,7 @@ Files = Annotated[dict[str, str], AfterValidator(_files)]
 Check = Annotated[str, StringConstraints(pattern=r"\S"), AfterValidator(_python)]
 
 
-class Task(BaseModel):
+class Case(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     kind: Annotated[str, StringConstraints(pattern=_NAME)]
@@ -85,28 +85,28 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def load_suite(place: Path, only: Sequence[str] = ()) -> dict[str, Task]:
-    """The tasks by name. `only` holds names of tasks and of kinds."""
+def load_suite(place: Path, only: Sequence[str] = ()) -> dict[str, Case]:
+    """The cases by name. `only` holds names of cases and of kinds."""
     try:
         found = [place] if place.is_file() else sorted(place.iterdir())
     except OSError as error:
         raise Refusal(f"Cannot read the suite {place}: {error.strerror}.") from None
-    suite: dict[str, Task] = {}
+    suite: dict[str, Case] = {}
     for file in (file for file in found if file.suffix in (".yaml", ".yml")):
         if file.stem in suite or not re.fullmatch(_NAME, file.stem):
             rule = "a name of its own, of at most 60 lower-case letters, digits, - and _"
-            raise Refusal(f"{file}: a task's file needs {rule}.")
-        suite[file.stem] = _load_task(file)
+            raise Refusal(f"{file}: a case's file needs {rule}.")
+        suite[file.stem] = _load_case(file)
     if not suite:
-        raise Refusal(f"{place} holds no task. A suite is a folder of .yaml files.")
-    kinds = sorted({task.kind for task in suite.values()})
+        raise Refusal(f"{place} holds no case. A suite is a folder of .yaml files.")
+    kinds = sorted({case.kind for case in suite.values()})
     if unknown := set(only) - {*suite, *kinds}:
         known = ", ".join(dict.fromkeys([*kinds, *suite]))
-        raise Refusal(f"The suite has no kind or task {min(unknown)!r}. It has: {known}.")
+        raise Refusal(f"The suite has no kind or case {min(unknown)!r}. It has: {known}.")
     return {name: t for name, t in suite.items() if not only or {name, t.kind} & set(only)}
 
 
-def _load_task(file: Path) -> Task:
+def _load_case(file: Path) -> Case:
     try:
         fields = yaml.load(file.read_text(encoding="utf-8-sig"), _Loader)
     except OSError as error:
@@ -114,11 +114,11 @@ def _load_task(file: Path) -> Task:
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise Refusal(f"{file} is not valid YAML in UTF-8: {error}") from None
     if not isinstance(fields, dict):
-        raise Refusal(f"{file} must hold the fields {', '.join(Task.model_fields)}.")
+        raise Refusal(f"{file} must hold the fields {', '.join(Case.model_fields)}.")
     try:
-        return Task.model_validate(fields)
+        return Case.model_validate(fields)
     except ValidationError as error:
         problems = "; ".join(f"{'.'.join(map(str, p['loc']))}: {p['msg']}" for p in error.errors())
-        raise Refusal(f"{file} is not a valid task. {problems}.") from None
+        raise Refusal(f"{file} is not a valid case. {problems}.") from None
     except Refusal as refusal:
-        raise Refusal(f"{file} is not a valid task. {refusal}") from None
+        raise Refusal(f"{file} is not a valid case. {refusal}") from None
