@@ -23,7 +23,7 @@ from runs.protocol.masking import TIGHT, size_of
 if TYPE_CHECKING:
     from runs.llm.connection import Connection
 
-WAYS: dict[str, type[Talk]] = {"chat": Chat, "responses": Responses, "schema": Schema}
+KINDS: dict[str, type[Talk]] = {"chat": Chat, "responses": Responses, "schema": Schema}
 _WINDOW_SECONDS = 600
 
 
@@ -69,16 +69,16 @@ class ModelClient:
                     learnt.stale_at = time.monotonic() + _WINDOW_SECONDS
         return learnt.window_for(endpoint)
 
-    async def complete(self, endpoint: Endpoint, ask: Ask, way: str = "") -> Completion:
+    async def complete(self, endpoint: Endpoint, ask: Ask, kind: str = "") -> Completion:
         """One call, with no retry. Raises `ModelError`."""
         if endpoint.recorded:
             return await recorded.complete(ask)
         learnt, connection = self.about(endpoint), await self._connection_to(endpoint)
         provider = learnt.provider
-        way = way or endpoint.kind or provider.kind
-        voice = f"{way} {endpoint.pk} {endpoint.model}"
+        kind = kind or endpoint.kind or provider.kind
+        voice = f"{kind} {endpoint.pk} {endpoint.model}"
         try:
-            done = await connection.complete(WAYS[way](provider, endpoint.model, voice, ask))
+            done = await connection.complete(KINDS[kind](provider, endpoint.model, voice, ask))
             await self._check_read_whole(endpoint, ask, done)
         except ModelError as error:
             if error.window:

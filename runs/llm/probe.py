@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 from runs.llm.client import ModelClient
@@ -15,8 +16,8 @@ from runs.protocol.steps import Prompt
 
 T = TypeVar("T")
 TEST_SECONDS = 180  # A local server may first have to load the model.
-WRONG_WAY = ("tools", "responses", "missing")
-WAY_NAMES = {
+WRONG_KIND = ("tools", "responses", "missing")
+KIND_NAMES = {
     "chat": "Chat Completions",
     "responses": "the Responses API",
     "schema": "schema-constrained replies",
@@ -66,13 +67,11 @@ def test_endpoint(endpoint: Endpoint) -> Tested:
             return Tested(endpoint.kind, None, "It plays the sample's recorded replies.")
         await models.window(endpoint)
         started = time.monotonic()
-        kind = await find_way(
-            models, endpoint, lambda ask, way: models.complete(endpoint, ask, way)
-        )
+        kind = await find_kind(models, endpoint, partial(models.complete, endpoint))
         seconds = time.monotonic() - started
         await models.window(endpoint)  # The call has made Ollama load the model.
         learnt = models.about(endpoint)
-        sentence = f"It called a tool through {WAY_NAMES[kind]} in {seconds:.1f} s."
+        sentence = f"It called a tool through {KIND_NAMES[kind]} in {seconds:.1f} s."
         if learnt.window:
             sentence += f" Its window is {learnt.window:,} tokens."
             if learnt.window < 16_000:
@@ -82,34 +81,34 @@ def test_endpoint(endpoint: Endpoint) -> Tested:
     return _now(test)
 
 
-async def find_way(
+async def find_kind(
     models: ModelClient, endpoint: Endpoint, call: Callable[[Ask, str], Awaitable[Completion]]
 ) -> str:
-    """The first way in which the model calls a tool. `call` makes one call in one way."""
+    """The first kind in which the model calls a tool. `call` makes one call of one kind."""
     window = await models.window(endpoint)
     # Reasoning models think before even this call.
     limit = min(filter(None, (endpoint.max_output, window and window // 2, 4096)))
     ask = replace(_PING, limit=limit)
-    ways = list(dict.fromkeys([models.about(endpoint).provider.kind, "chat", "schema"]))
+    kinds = list(dict.fromkeys([models.about(endpoint).provider.kind, "chat", "schema"]))
     tried: list[str] = []
-    while ways:
-        tried.append(way := ways.pop(0))
+    while kinds:
+        tried.append(kind := kinds.pop(0))
         try:
-            reply = (await call(ask, way)).reply
+            reply = (await call(ask, kind)).reply
             if any(tool_name(each.name, ["ready"]) for each in reply.calls):
-                return way
+                return kind
         except ModelError as error:
-            if error.retry_after == 0 and tried.count(way) < 3:  # It has shown one of its quirks.
-                ways.insert(0, way)
+            if error.retry_after == 0 and tried.count(kind) < 3:  # It has shown one of its quirks.
+                kinds.insert(0, kind)
             elif error.cause == "limit" and ask.limit:
                 ask = replace(ask, limit=None)
-                ways.insert(0, way)
+                kinds.insert(0, kind)
             elif error.cause == "responses" and "responses" not in tried:
-                ways.insert(0, "responses")
+                kinds.insert(0, "responses")
             elif (
-                not ways
-                or error.cause not in WRONG_WAY
-                or (way, error.cause) == ("chat", "missing")
+                not kinds
+                or error.cause not in WRONG_KIND
+                or (kind, error.cause) == ("chat", "missing")
             ):
                 raise
     raise ModelError(

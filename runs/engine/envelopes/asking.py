@@ -12,7 +12,7 @@ from runs.engine.envelopes.journal import Journal
 from runs.engine.envelopes.settling import settle_by_reply, settle_by_test
 from runs.engine.envelopes.spending import endpoints_for
 from runs.llm.exchange import Ask, Completion, ModelError
-from runs.llm.probe import WRONG_WAY
+from runs.llm.probe import WRONG_KIND
 from runs.models import Endpoint
 from runs.protocol.endings import Failed, Reason
 from runs.protocol.steps import FailedCall
@@ -52,29 +52,29 @@ class _Tries:
         journal, endpoint = self.journal, self.endpoint
         overflowed: Ask | None = None
         while True:
-            way, request = endpoint.kind, await fitted(journal, endpoint, ask, overflowed)
-            outcome, seconds = await call_model(journal, endpoint, request, way)
+            kind, request = endpoint.kind, await fitted(journal, endpoint, ask, overflowed)
+            outcome, seconds = await call_model(journal, endpoint, request, kind)
             if isinstance(outcome, Completion):
                 break
             await self._prepare_retry(outcome, seconds)
             overflowed = request if outcome.cause == "overflow" else None
         await journal.add_reply(outcome.reply, endpoint, outcome.usage, seconds)
-        if not way:
+        if not kind:
             await settle_by_reply(journal, endpoint, outcome.reply)
 
     async def _prepare_retry(self, error: ModelError, seconds: float) -> None:
         """Journal the failure, and then wait for the next try or raise."""
-        journal, endpoint, way = self.journal, self.endpoint, self.endpoint.kind
+        journal, endpoint, kind = self.journal, self.endpoint, self.endpoint.kind
         self.failures[error.cause] += 1
         wait = self._wait_after(error)
-        to_test = not way and error.cause in WRONG_WAY and self.failures[error.cause] == 1
+        to_test = not kind and error.cause in WRONG_KIND and self.failures[error.cause] == 1
         failed = FailedCall(error=error.message, cause=error.cause)
         if wait is None and self.has_fallback and not to_test:
             failed.gave_up_on = endpoint.pk
         await journal.add_reply(failed, endpoint, error.usage, seconds)
         if to_test:
             await settle_by_test(journal, endpoint)
-        if wait is None and endpoint.kind == way:  # A way that was just found earns another try.
+        if wait is None and endpoint.kind == kind:  # A kind that was just found earns another try.
             if error.cause == "overflow":
                 raise too_long(journal.stretch.machine.models, endpoint, error.message)
             raise error

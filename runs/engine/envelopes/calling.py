@@ -11,7 +11,7 @@ from runs.models import Endpoint
 
 
 async def call_model(
-    journal: Journal, endpoint: Endpoint, ask: Ask, way: str
+    journal: Journal, endpoint: Endpoint, ask: Ask, kind: str
 ) -> tuple[Completion | ModelError, float]:
     """The outcome and its seconds, for the caller to journal. Waiting for a slot takes none."""
     models = journal.stretch.machine.models
@@ -20,7 +20,7 @@ async def call_model(
         started = time.monotonic()
         try:
             async with streaming(journal) as hear:
-                done = await models.complete(endpoint, replace(ask, on_text=hear), way)
+                done = await models.complete(endpoint, replace(ask, on_text=hear), kind)
         except ModelError as error:
             return error, time.monotonic() - started
         return done, time.monotonic() - started

@@ -7,7 +7,7 @@ from runs.bridge import bridge
 from runs.engine.envelopes.calling import call_model
 from runs.engine.envelopes.journal import Journal
 from runs.llm.exchange import Ask, Completion, ModelError
-from runs.llm.probe import WAY_NAMES, find_way
+from runs.llm.probe import KIND_NAMES, find_kind
 from runs.models import Endpoint
 from runs.protocol.steps import FailedCall, Reply
 
@@ -29,29 +29,29 @@ async def settle_by_test(journal: Journal, endpoint: Endpoint) -> None:
         made = sum(isinstance(step, FailedCall) and step.cause == "test" for step in journal.steps)
         if not endpoint.kind and made < _TEST_CALLS:
             with suppress(ModelError):
-                way = await find_way(models, endpoint, partial(_test_call, journal, endpoint))
-                await _store(endpoint, way)
+                kind = await find_kind(models, endpoint, partial(_test_call, journal, endpoint))
+                await _store(endpoint, kind)
 
 
-async def _test_call(journal: Journal, endpoint: Endpoint, ask: Ask, way: str) -> Completion:
-    outcome, seconds = await call_model(journal, endpoint, ask, way)
+async def _test_call(journal: Journal, endpoint: Endpoint, ask: Ask, kind: str) -> Completion:
+    outcome, seconds = await call_model(journal, endpoint, ask, kind)
     if isinstance(outcome, ModelError):
         said = outcome.message
     else:
         said = "It called the tool." if outcome.reply.calls else "It called no tool."
-    step = FailedCall(error=f"Connection test, {WAY_NAMES[way]}: {said}", cause="test")
+    step = FailedCall(error=f"Connection test, {KIND_NAMES[kind]}: {said}", cause="test")
     await journal.add_reply(step, endpoint, outcome.usage, seconds)
     if isinstance(outcome, ModelError):
         raise outcome
     return outcome
 
 
-async def _store(endpoint: Endpoint, way: str) -> None:
+async def _store(endpoint: Endpoint, kind: str) -> None:
     """Settle the endpoint, unless that has been done, and take up what is stored."""
     row = Endpoint.objects.filter(pk=endpoint.pk, base_url=endpoint.base_url, model=endpoint.model)
 
     def store() -> str:
-        row.filter(kind="").update(kind=way)
-        return row.values_list("kind", flat=True).first() or way
+        row.filter(kind="").update(kind=kind)
+        return row.values_list("kind", flat=True).first() or kind
 
     endpoint.kind = await bridge(store)
