@@ -1,11 +1,11 @@
 """The home page: what waits for this person, what is running, and their projects."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 from zlib import crc32
 
 from django.core.paginator import Paginator
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils.http import urlencode
@@ -19,7 +19,7 @@ from runs.operations.endpoints import NoEndpoint, default_endpoint
 from runs.operations.sample import start_sample
 from runs.pages.live import Feed, Part
 
-PROJECTS_ON_A_PAGE = 30
+ROWS_ON_A_PAGE = 30
 
 
 class Home(Page):
@@ -59,38 +59,39 @@ class HomeFeed(Feed):
 
 
 def _overview(actor: Actor, query: Mapping[str, Any]) -> Context:
-    """`?page=` and `?archived=` say which page of each list of projects it shows."""
+    """The query says which page of each list it shows, under the list's name."""
     mine = visible_projects(actor).filter(archived=False)
-    latest = Run.objects.filter(project=OuterRef("pk")).order_by("-number")[:1]
-    by_use = mine.annotate(
-        latest=Subquery(latest.values("pk")),
-        used_at=Coalesce(Subquery(latest.values("created_at")), "created_at"),
-    ).order_by("-used_at", "-pk")
-    # A page's type forgets the annotations.
-    page: Any = Paginator(by_use, PROJECTS_ON_A_PAGE).get_page(query.get("page"))
-    by_name = visible_projects(actor).filter(archived=True).order_by("name", "pk")
-    archived = Paginator(by_name, PROJECTS_ON_A_PAGE).get_page(query.get("archived"))
-    runs = Run.objects.select_related("project", "endpoint").order_by("started_at")
-    last_runs = runs.in_bulk([project.latest for project in page if project.latest])
     steered = visible_projects(actor, Level.EDITOR)
-    shown = {
-        "page": page,
-        "projects": [(project, last_runs.get(project.latest)) for project in page],
-        "archived": archived,
-        "waiting": list(runs.filter(project__in=steered, status=Run.Status.WAITING)),
-        "running": list(runs.filter(project__in=mine, status=Run.Status.RUNNING)),
+    latest = Run.objects.filter(project=OuterRef("pk")).order_by("-number")[:1]
+    runs = Run.objects.select_related("project", "endpoint").order_by("started_at", "pk")
+    lists: dict[str, QuerySet[Any]] = {
+        "page": mine.annotate(
+            latest=Subquery(latest.values("pk")),
+            used_at=Coalesce(Subquery(latest.values("created_at")), "created_at"),
+        ).order_by("-used_at", "-pk"),
+        "archived": visible_projects(actor).filter(archived=True).order_by("name", "pk"),
+        "waiting": runs.filter(project__in=steered, status=Run.Status.WAITING),
+        "running": runs.filter(project__in=mine, status=Run.Status.RUNNING),
     }
-    place = urlencode({"page": page.number, "archived": archived.number})
-    return shown | {"cursor": _fingerprint(shown), "socket_query": place}
+    pages = {
+        name: Paginator(rows, ROWS_ON_A_PAGE).get_page(query.get(name))
+        for name, rows in lists.items()
+    }
+    last_runs = runs.in_bulk([project.latest for project in pages["page"] if project.latest])
+    return pages | {
+        "projects": [(project, last_runs.get(project.latest)) for project in pages["page"]],
+        "cursor": _fingerprint(pages, last_runs.values()),
+        "socket_query": urlencode({name: page.number for name, page in pages.items()}),
+    }
 
 
-def _fingerprint(shown: Context) -> int:
+def _fingerprint(pages: Context, last_runs: Iterable[Run]) -> int:
     """Projects number their events apart, so this page's cursor is a hash of what it shows."""
-    pages = (shown["page"], shown["archived"])
-    runs = [*(run for _, run in shown["projects"] if run), *shown["waiting"], *shown["running"]]
+    projects = [*pages["page"], *pages["archived"]]
+    runs = [*last_runs, *pages["waiting"], *pages["running"]]
     facts = (
-        [page.paginator.count for page in pages],
-        [(project.pk, project.name, project.archived) for page in pages for project in page],
+        [page.paginator.count for page in pages.values()],
+        [(project.pk, project.name, project.archived) for project in projects],
         [(run.pk, run.status, run.waiting_for, run.adopted_by) for run in runs],
     )
     return crc32(repr(facts).encode())
