@@ -139,6 +139,8 @@ def test_a_stuck_backup_holds_off_a_restore_and_both_can_be_stopped(external, tm
         waits(restore := start("restore", LATEST, "--replace"), "advisory", "ExclusiveLock")
         stop(backup)
         waits(restore, "relation", "AccessExclusiveLock")
+        waits(command := start("list"), "advisory", "ExclusiveLock")
+        stop(command)
         stop(restore)
     assert [path.name for path in tmp_path.iterdir()] == ["external"]
 

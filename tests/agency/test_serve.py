@@ -101,6 +101,21 @@ def test_a_run_outlives_a_killed_server(env, model):
     held.release()
 
 
+def test_a_new_worker_erases_only_those_that_are_long_lost(env, monkeypatch):
+    def silent():
+        return [*db.execute("SELECT id FROM procrastinate_workers WHERE id > 9000")]
+
+    monkeypatch.setenv("AGENCY_HOME", env["AGENCY_HOME"])
+    with postgres.running(), psycopg.connect(postgres.database_url(), autocommit=True) as db:
+        db.execute(
+            "INSERT INTO procrastinate_workers OVERRIDING SYSTEM VALUE VALUES "
+            "(9001, now() - interval '5 minutes'), (9002, now() - interval '1 day')"
+        )
+        with Process(["worker"], {**env, "AGENCY_WORKER_TIMEOUT": "600"}):
+            until(lambda: (9002,) not in silent())
+        assert silent() == [(9001,)]
+
+
 def test_a_blocked_sandbox_comes_with_its_cure(env, tmp_path):
     env = {**env, **blocked(tmp_path)}
     for arguments in (["serve", "--port", "0"], ["run", "blocked", "Hi"]):
