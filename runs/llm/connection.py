@@ -37,8 +37,11 @@ class Connection:
             raise ModelError("The key holds a character that no key has.", retry=False, cause="key")
         if (url := web_address(base_url)) is None:
             raise ModelError("The address must be a URL with http:// or https://.", retry=False)
+        if url.userinfo or "?" in base_url or "#" in base_url:
+            raise ModelError("The address cannot hold a user, a password, ? or #.", retry=False)
         self._base, self._key, self._host = base_url.rstrip("/"), key, url.netloc.decode()
-        self._session = open_session(url, key)
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._session = open_session(url)
 
     async def close(self) -> None:
         await self._session.close()
@@ -51,7 +54,7 @@ class Connection:
             async with (
                 asyncio.timeout(seconds),
                 self._failing(),
-                self._session.get(url, allow_redirects=False) as response,
+                self._session.get(url, headers=self._headers, allow_redirects=False) as response,
             ):
                 await _check_status(provider, response)
                 return json.loads(await _body(response))
@@ -94,7 +97,7 @@ class Connection:
 
     async def _post(self, path: str, body: bytes) -> aiohttp.ClientResponse:
         """A server may close an idle connection just as it is taken up. That costs no try."""
-        url, headers = self._base + path, {"Content-Type": "application/json"}
+        url, headers = self._base + path, self._headers | {"Content-Type": "application/json"}
         send = partial(self._session.post, url, data=body, headers=headers, allow_redirects=False)
         started = time.monotonic()
         try:
@@ -126,6 +129,8 @@ class Connection:
     def _broken(self, cause: Exception) -> ModelError:
         if isinstance(cause, aiohttp.ConnectionTimeoutError):
             return _late("CONNECT")
+        if isinstance(cause, aiohttp.InvalidURL):  # Its text may hold a proxy's password.
+            return ModelError("The address, or its proxy's, is not a valid URL.", retry=False)
         said = str(cause) or type(cause).__name__
         if isinstance(cause, aiohttp.ClientHttpProxyError):
             said = f"its proxy answered HTTP {cause.status}."

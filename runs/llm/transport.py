@@ -19,11 +19,10 @@ def web_address(text: str) -> httpx2.URL | None:
     return None
 
 
-def open_session(url: httpx2.URL, key: str) -> aiohttp.ClientSession:
+def open_session(url: httpx2.URL) -> aiohttp.ClientSession:
     """aiohttp carries the requests, because it parses HTTP in C. Raises `ModelError`."""
     proxy = _proxy_for(url)
     secure = "https" in (url.scheme, proxy and proxy.scheme)
-    headers = {"Accept": "application/json", "User-Agent": "Agency"}
     return aiohttp.ClientSession(
         # No call ever waits for a connection: only an endpoint's `max_in_flight` makes one wait.
         connector=aiohttp.TCPConnector(
@@ -31,7 +30,8 @@ def open_session(url: httpx2.URL, key: str) -> aiohttp.ClientSession:
         ),
         # This is all of connecting: the name's look-up and a proxy's tunnel too.
         timeout=aiohttp.ClientTimeout(connect=settings.AGENCY_CONNECT_SECONDS),
-        headers=headers | ({"Authorization": f"Bearer {key}"} if key else {}),
+        # Not the key: a proxy gets these too, outside the tunnel.
+        headers={"Accept": "application/json", "User-Agent": "Agency"},
         proxy=str(proxy) if proxy else None,
     )
 

@@ -11,7 +11,7 @@ from django.test import override_settings
 
 from runs.llm.exchange import ModelError
 from tests.runs.llm.servers import chunk
-from tests.support.model import Says, sse
+from tests.support.model import KEY, Says, sse
 
 BODY = sse(chunk("stop", content="Hi")).encode()
 WHOLE = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(BODY), BODY)
@@ -104,6 +104,28 @@ def test_a_proxys_password_goes_only_to_the_proxy(ask, server, listen, proxies, 
     [(line, headers)] = seen
     assert line.startswith(b"CONNECT") and "Authorization" not in headers
     assert headers["Proxy-Authorization"] == f"Basic {b64encode(b'ada:hunter2').decode()}"
+
+
+def test_a_proxy_is_not_told_the_key(ask, server, listen, proxies):
+    proxy, seen = listen(b"HTTP/1.1 403 No\r\n\r\n")
+    proxies(HTTPS_PROXY=proxy)
+    with pytest.raises(ModelError, match="its proxy answered HTTP 403"):
+        ask(base_url=server.url.replace("http:", "https:"))
+    [(line, headers)] = seen
+    assert line.startswith(b"CONNECT") and KEY not in str(headers)
+
+
+def test_an_unusable_address_fails_at_once_and_shows_no_password(ask, server, proxies):
+    proxies(HTTP_PROXY="http://ada:hunter2@127.0.0.1\\:1")
+    for address, problem in (
+        (server.url, "its proxy's, is not a valid URL"),
+        (server.url.replace("//", "//ada:hunter2@"), "cannot hold a user"),
+        (f"{server.url}?key=hunter2", "cannot hold a user"),
+        (f"{server.url}#", "cannot hold a user"),
+    ):
+        with pytest.raises(ModelError, match=problem) as raised:
+            ask(base_url=address)
+        assert not raised.value.retry and "hunter2" not in raised.value.message
 
 
 def test_a_refusal_counts_though_its_body_is_cut_off(ask, listen):
