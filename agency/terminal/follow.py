@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, connection
 
 from agency.services import run_until_signal, workshop
 from agency.terminal.naming import command_for
@@ -28,6 +28,7 @@ from runs.progress.lines import describe
 from runs.sandbox import Sandbox
 
 _DATABASE_AWAY = (OperationalError, InterfaceError)
+_UNDER_WAY = (Run.Status.QUEUED, Run.Status.RUNNING)
 
 
 class Follower(ExitStack):
@@ -41,6 +42,7 @@ class Follower(ExitStack):
 
     def during(self, watcher: Coroutine[Any, Any, None]) -> None:
         """Keep news coming, and runs moving, until the watcher returns."""
+        connection.close()  # Held through a restart of Postgres, it would fail the next query.
         run_until_signal(self._during(watcher))
 
     async def _during(self, watcher: Coroutine[Any, Any, None]) -> None:
@@ -93,7 +95,7 @@ def print_progress(run: Run, seen: int = 0) -> int:
 
 
 def note_if_no_worker(run: Run) -> None:
-    if not run.ended and not live_workers().exists():
+    if run.status in _UNDER_WAY and not live_workers().exists():
         carry = command_for("watch", run)
         aside.say(f"No worker is running. To carry on: {carry}, or agency serve", "attention")
 
@@ -135,7 +137,7 @@ class _Progress:
             await asyncio.sleep(0.5)
             news.set()
             return True
-        return self.run.status in (Run.Status.QUEUED, Run.Status.RUNNING)
+        return self.run.status in _UNDER_WAY
 
     def _print_news(self) -> None:
         self.run.refresh_from_db()  # First, so that every event before its end is printed.

@@ -91,12 +91,18 @@ def test_a_signal_stops_everything_and_hands_the_run_back(env, model, command, h
     assert not sleepers()
 
 
-def test_a_run_outlives_a_killed_server(env, model):
+def test_a_run_outlives_a_killed_server_and_lost_connections(env, model, monkeypatch):
+    monkeypatch.setenv("AGENCY_HOME", env["AGENCY_HOME"])
     env = {**env, "AGENCY_WORKER_TIMEOUT": "2"}
     model.script(scheduler=[held := Held(HELLO), HELLO])
     with Site(env) as site, Terminal(env, "run", "killed", "Hi") as terminal:
         held.wait()
         site.stop(signal.SIGKILL)
+        with psycopg.connect(postgres.database_url()) as db:
+            db.execute(
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+                "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+            )
         assert terminal.end() == 0 and "Hello." in terminal.text
     held.release()
 

@@ -14,7 +14,10 @@ from runs.operations.budget import set_budget
 
 
 class Command(DatabaseCommand):
-    help = "Show or set a run's budget or, without N, the one that a project's new runs get."
+    help = (
+        "Show or set a run's budget or, without N, the one that a project's new runs get. "
+        "Setting that creates the project if it is new."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_project(parser)
@@ -34,5 +37,5 @@ class Command(DatabaseCommand):
         run = find_run(project, number)
         if budget:
             set_budget(TERMINAL, run, budget)
-            note_if_no_worker(run)
         out.say(f"Run {number} has used {bill_of(run.pk).against(run.budget)} of {run.budget}.")
+        note_if_no_worker(run)

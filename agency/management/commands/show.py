@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from agency.terminal.command import DatabaseCommand
+from agency.terminal.follow import note_if_no_worker
 from agency.terminal.naming import add_run, find_run
 from agency.terminal.report import add_report_options, report
 from agency.terminal.result import show_diff
@@ -32,3 +33,4 @@ class Command(DatabaseCommand):
         report(run, folder=folder, as_json=as_json)
         if diff:
             show_diff(aside if as_json else out, run)
+        note_if_no_worker(run)
