@@ -108,26 +108,32 @@ def _fetched(name: str, spec: str, cure: str) -> Path:
         if not receipt.exists() or receipt.read_bytes() != bytes(prefix):
             if len(bytes(prefix)) > LONGEST_PREFIX:
                 raise StartupError(f"AGENCY_HOME is too long a path to fetch {name} into. {cure}")
-            print(f"Fetching {name} from conda-forge into {prefix}", file=sys.stderr)
+            mirror = os.environ.get("AGENCY_CONDA_CHANNEL")
+            # By name, as a mirror's address can hold a password.
+            origin = "AGENCY_CONDA_CHANNEL" if mirror else "conda-forge"
+            print(f"Fetching {name} from {origin} into {prefix}", file=sys.stderr)
             shutil.rmtree(prefix, ignore_errors=True)
             try:
-                _install(spec, prefix)
+                _install(spec, prefix, mirror or "conda-forge")
             except Exception as error:  # rattler's errors have no base class of their own.
+                hint = (
+                    "AGENCY_CONDA_CHANNEL must be a channel's address or folder, above `noarch/`."
+                    if mirror
+                    else "To fetch from a mirror of conda-forge, set AGENCY_CONDA_CHANNEL."
+                )
                 raise StartupError(
-                    f"Could not fetch {name}: {str(error).strip()}\n{cure}\n"
-                    "To fetch from a mirror of conda-forge, set AGENCY_CONDA_CHANNEL."
+                    f"Could not fetch {name}: {str(error).strip()}\n{cure}\n{hint}"
                 ) from error
             os.sync()  # After a power cut, the receipt must not outlive the files.
             receipt.write_bytes(bytes(prefix))
     return prefix / "bin"
 
 
-def _install(spec: str, prefix: Path) -> None:
+def _install(spec: str, prefix: Path, channel: str) -> None:
     import asyncio
 
     from rattler import Gateway, VirtualPackage, install, solve
 
-    channel = os.environ.get("AGENCY_CONDA_CHANNEL") or "conda-forge"
     cache = prefix.parent / "downloads"
 
     async def fetch() -> None:

@@ -19,7 +19,7 @@ def bare_machine(tmp_path, monkeypatch):
 def fetches(monkeypatch):
     specs = []
 
-    def install(spec, prefix):
+    def install(spec, prefix, channel):
         specs.append(spec)
         (prefix / "bin").mkdir(parents=True)
 
@@ -59,17 +59,18 @@ def test_postgres_is_fetched_once_when_the_systems_is_too_old(tmp_path, fetches,
     assert postgres_folder() == tmp_path / "home/programs/postgresql-17/bin"
     assert postgres_folder("17") == postgres_folder()
     assert fetches == ["postgresql 17.*"]
-    assert capsys.readouterr().out == ""
+    said = capsys.readouterr()
+    assert said.out == "" and "postgresql-17 from AGENCY_CONDA_CHANNEL" in said.err
 
 
 def test_a_clusters_version_that_cannot_be_had_is_named(tmp_path):
     postgres(tmp_path / "bin", "16.2")
-    with pytest.raises(StartupError, match=r"(?s)no-mirror.*made by Postgres 15"):
+    with pytest.raises(StartupError, match=r"(?s)no-mirror.*made by Postgres 15.*CHANNEL must be"):
         postgres_folder("15")
 
 
 def test_an_interrupted_fetch_is_not_trusted(monkeypatch, fetches):
-    def interrupted(spec, prefix):
+    def interrupted(spec, prefix, channel):
         program(prefix / "bin/bwrap", "half")
         raise KeyboardInterrupt
 
