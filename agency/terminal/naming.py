@@ -7,6 +7,14 @@ from projects.access import TERMINAL
 from projects.errors import NotFound
 from projects.operations.projects import find_project
 from runs.models import Run
+from runs.progress.lines import headline
+
+_AWAITED = {
+    "answer": "an answer",
+    "plan": "approval of its plan",
+    "result": "approval of its result",
+    "budget": "a larger budget",
+}
 
 
 def add_project(parser: ArgumentParser) -> None:
@@ -41,5 +49,7 @@ def command_for(verb: str, run: Run) -> str:
 def standing(run: Run) -> str:
     if run.adopted_by:
         return f"{run.status}, adopted"
-    detail = run.waiting_for or run.reason_code or (run.succeeded and run.assurance)
+    if run.waiting_for:
+        return f"{run.status} for {_AWAITED[run.waiting_for]}"
+    detail = run.assurance if run.succeeded else headline(run.reason_code).lower()
     return f"{run.status} ({detail})" if detail else run.status

@@ -8,7 +8,6 @@ from projects.workspace.diff import FileDiff, diff, read_ahead
 from projects.workspace.store import Store
 from runs.billing.bill import Bill, bill_of
 from runs.models import Run
-from runs.progress.lines import headline
 from runs.protocol.proof import VERIFIED
 from runs.state.drafts import draft_of
 
@@ -29,10 +28,10 @@ def show_run(screen: Screen, run: Run) -> None:
         _show_result(screen, run)
     else:
         screen.section("Provisional: not yet reviewed", [run.unreviewed], "attention")
-        screen.section("Reason", [headline(run.reason_code), run.reason])
+        screen.section("Reason", [run.reason])
         _show_files(screen, run, "Draft, adopted" if run.adopted_by else "Draft, not accepted")
         if run.adopted_by:
-            screen.say(f"\n{run.adopted_by} adopted the draft, without the gate.", "attention")
+            screen.say(f"\nAdopted by {run.adopted_by}, without the gate.", "attention")
     screen.section("Next", next_steps(run))
     _show_bill(screen, run)
 
@@ -71,7 +70,10 @@ def next_steps(run: Run) -> list[str]:
     if run.waiting_for == Run.WaitingFor.BUDGET:
         return [f"{command_for('budget', run)} --set AMOUNT", command_for("cancel", run)]
     send_back = f"{command_for('say', run)} WHAT_TO_CHANGE"
-    return [command_for("approve", run), send_back, command_for("cancel", run)]
+    read = (
+        [f"{command_for('show', run)} --diff"] if run.waiting_for == Run.WaitingFor.RESULT else []
+    )
+    return [*read, command_for("approve", run), send_back, command_for("cancel", run)]
 
 
 def _show_result(screen: Screen, run: Run) -> None:

@@ -52,14 +52,16 @@ class Screen:
         grid.add_row(_text(name, "detail" if tone == "detail" else "title"), _text(text, tone))
         self._console.print(grid)
 
-    def table(self, heads: Sequence[str], rows: Iterable[Sequence[str | int]]) -> None:
-        """Numbers go to the right. Only the last column wraps."""
+    def table(
+        self, heads: Sequence[str], rows: Iterable[Sequence[str | int]], *, wrap: str = ""
+    ) -> None:
+        """Numbers go to the right. Only the last column wraps, and the one named by `wrap`."""
         rows = list(rows)
         table = Table(box=None, pad_edge=False)
         for index, head in enumerate(heads):
             numeric = any(isinstance(row[index], int) for row in rows)
-            last = index == len(heads) - 1
-            table.add_column(head, justify="right" if numeric else "left", no_wrap=not last)
+            wraps = head in (wrap, heads[-1])
+            table.add_column(head, justify="right" if numeric else "left", no_wrap=not wraps)
         for row in rows:
             table.add_row(*(_text(f"{cell:,}" if isinstance(cell, int) else cell) for cell in row))
         self._console.print(table)

@@ -15,8 +15,12 @@ class Command(DatabaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_project(parser)
-        parser.add_argument("--plan", choices=["never", "always"])
-        parser.add_argument("--result", choices=Project.ResultApproval.values)
+        parser.add_argument("--plan", choices=["never", "always"], help="before the work starts")
+        parser.add_argument(
+            "--result",
+            choices=Project.ResultApproval.values,
+            help="before the head moves; unverified asks unless the result is verified",
+        )
 
     def handle(self, *, project: str, plan: str | None, result: str | None, **options: Any) -> None:
         if plan or result:

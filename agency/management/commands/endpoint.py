@@ -29,7 +29,11 @@ class Command(DatabaseCommand):
         _add_access(action("models", "List the models that a server offers."))
         add = action("add", "Add an endpoint. The first becomes the default.")
         change = action("set", "Change what you give, and keep the rest.")
-        for each in (change, action("test", "Test one."), action("remove", "Delete one.")):
+        for each in (
+            change,
+            action("test", "Test one, with a tiny call or a few."),
+            action("remove", "Remove one, and erase its key."),
+        ):
             each.add_argument("which", metavar="NAME")
         for each in (add, change):
             _add_access(each)
@@ -53,12 +57,14 @@ class Command(DatabaseCommand):
                 out.say(endpoints.try_endpoint(TERMINAL, found)[1])
             case "remove":
                 endpoints.delete_endpoint(TERMINAL, found)
-                out.say(f"Deleted {which}.")
+                out.say(f"Removed {which}.")
 
 
 def _add_access(parser: ArgumentParser) -> None:
-    parser.add_argument("--provider", choices=PROVIDERS)
-    parser.add_argument("--address", dest="base_url", help="default: the provider's usual one")
+    parser.add_argument("--provider", choices=PROVIDERS, help="default: guessed from the address")
+    parser.add_argument(
+        "--address", metavar="URL", dest="base_url", help="default: the provider's usual one"
+    )
     # Never an argument, which other users and the shell's history would see.
     parser.add_argument(
         "--ask-key", action="store_true", help="type the key, or give it on standard input"
@@ -66,10 +72,17 @@ def _add_access(parser: ArgumentParser) -> None:
 
 
 def _add_settings(parser: ArgumentParser) -> None:
-    parser.add_argument("--model")
+    parser.add_argument(
+        "--model", help="the name that the server takes; `endpoint models` lists them"
+    )
     parser.add_argument("--name", help="what roles call it (default: the model's name)")
-    parser.add_argument("--default", dest="is_default", action="store_true")
-    parser.add_argument("--lighter", dest="is_lighter", action=BooleanOptionalAction)
+    parser.add_argument("--default", dest="is_default", action="store_true", help="new runs use it")
+    parser.add_argument(
+        "--lighter",
+        dest="is_lighter",
+        action=BooleanOptionalAction,
+        help="it takes over at 80%% of a budget",
+    )
     for name, (words, *_) in LIMITS.items():
         option = f"--{name.replace('_', '-')}"
         parser.add_argument(option, metavar="N", type=number, help=f"the {words}; '' clears it")

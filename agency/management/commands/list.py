@@ -47,7 +47,7 @@ def _list_runs(project: Project, *, everything: bool) -> None:
         aside.say(f"{project.name} has no runs.")
         return
     hidden = 0 if everything else max(0, total - LATEST)
-    out.table(["Run", "Status", "Asked (UTC)", "Request"], map(_row, runs[hidden:]))
+    out.table(["Run", "Status", "Asked (UTC)", "Request"], map(_row, runs[hidden:]), wrap="Status")
     if hidden:
         aside.say(f"--all shows {hidden:,} more.", "detail")
 

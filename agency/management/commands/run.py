@@ -66,7 +66,11 @@ class Command(DatabaseCommand):
         parser.add_argument(
             "--schema", metavar="FILE", type=Path, help="a JSON Schema that the data must fit"
         )
-        parser.add_argument("--intent", default="", help="skip the scheduler, as in draft_email")
+        parser.add_argument(
+            "--intent",
+            default="",
+            help="skip the scheduler, and give the request to this capability, such as draft_email",
+        )
         add_report_options(parser)
 
     def handle(
@@ -85,7 +89,7 @@ class Command(DatabaseCommand):
         **options: Any,
     ) -> None:
         if request is None and earlier is None:
-            raise Refusal('Say what you want: agency run PROJECT "REQUEST"')
+            self.create_parser("agency", "run").error("give a REQUEST, or --continue N")
         request = text_or_input(request or "")
         continues = None if earlier is None else find_run(project, earlier)
         attachments = [(file.name, _read(file)) for file in attach]

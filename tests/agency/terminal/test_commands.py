@@ -89,7 +89,7 @@ def test_a_failed_run_is_continued_and_adopted(site, model, name, tmp_path):
     assert "+b" in succeeds(site.command("show", name, "--diff", "--out", tmp_path)).stdout
     assert (tmp_path / "a.txt").read_text() == "b"
     listed = succeeds(site.command("list", name)).stdout
-    assert "failed (gave_up)" in listed and "failed, adopted" in listed
+    assert "failed (a role said that it cannot be done)" in listed and "failed, adopted" in listed
 
 
 def test_a_refusal_leaves_no_project(site, name, tmp_path):
@@ -148,7 +148,7 @@ def test_a_run_queued_behind_a_waiting_one_says_so(site, model, name):
     with Terminal(site.env, "run", name, "First") as first:
         first.expect("Your answer:")
         first.type("\x04")
-        assert first.end() == 1 and latest(name).status == "waiting"
+        assert first.end() == 1 and ": waiting for an answer" in first.text
     with Terminal(site.env, "watch", name) as watcher:
         watcher.expect("Your answer:")
         watcher.type("\x03")
