@@ -2,6 +2,7 @@
 
 import gc
 import os
+import resource
 import signal
 import sys
 from difflib import get_close_matches
@@ -74,6 +75,9 @@ def main() -> None:
 
 
 def _execute(name: str, arguments: list[str]) -> None:
+    # Each model call and open page holds a socket, and a process usually starts with 1,024.
+    usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, min(most, 65_536)), most))
     os.environ["DJANGO_SETTINGS_MODULE"] = "agency.settings"
     # Imports make many objects and no garbage, so collecting among them only costs time.
     gc.disable()

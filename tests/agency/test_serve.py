@@ -3,6 +3,7 @@
 import re
 import signal
 import socket
+from contextlib import ExitStack
 from uuid import uuid4
 
 import psutil
@@ -13,7 +14,7 @@ from agency import postgres
 from agency.cli import USAGE
 from tests.support.model import Held
 from tests.support.replies import calls, plans
-from tests.support.site import Process, Site, agency, environment, until
+from tests.support.site import AGENCY, Process, Site, agency, client, environment, until
 from tests.support.terminal import Terminal, blocked, refused, succeeds
 
 HELLO = calls("reply", text="Hello.")
@@ -120,6 +121,16 @@ def test_a_new_worker_erases_only_those_that_are_long_lost(env, monkeypatch):
         with Process(["worker"], {**env, "AGENCY_WORKER_TIMEOUT": "600"}):
             until(lambda: (9002,) not in silent())
         assert silent() == [(9001,)]
+
+
+def test_a_server_has_more_sockets_than_the_usual_limit_gives(env):
+    limited = ["-c", 'ulimit -Sn 64; exec "$0" serve --port 0', AGENCY]
+    with Process(limited, env, program="sh") as server, ExitStack() as idle:
+        url = re.search(r"http://[\d.]+:(\d+)", server.log)
+        for _ in range(100):
+            idle.enter_context(socket.create_connection(("127.0.0.1", int(url[1]))))
+        with client(url[0]) as visitor:
+            assert visitor.get("/sign-in/").status_code in (200, 302)
 
 
 def test_a_blocked_sandbox_comes_with_its_cure(env, tmp_path):
