@@ -37,8 +37,6 @@ class Connection:
             raise ModelError("The key holds a character that no key has.", retry=False, cause="key")
         if (url := web_address(base_url)) is None:
             raise ModelError("The address must be a URL with http:// or https://.", retry=False)
-        if url.userinfo or "?" in base_url or "#" in base_url:
-            raise ModelError("The address cannot hold a user, a password, ? or #.", retry=False)
         self._base, self._key, self._host = base_url.rstrip("/"), key, url.netloc.decode()
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._session = open_session(url)
@@ -143,10 +141,14 @@ async def _check_status(provider: Provider, response: aiohttp.ClientResponse) ->
     if response.status < 300:
         return
     said: Any = ""
-    with suppress(ValueError, *_BROKEN):  # The status counts, whatever becomes of the body.
+    with suppress(ValueError, LookupError, *_BROKEN):  # The status counts, whatever the body is.
         async with asyncio.timeout(_EXCUSE_SECONDS):
-            said = (await _body(response)).decode(errors="replace").strip()
+            said = (await _body(response)).decode(response.charset or "utf-8", "replace")
         said = json.loads(said)
+    if isinstance(said, str):
+        said = said.strip()
+    elif isinstance(said, dict):  # A gateway may echo the request beside it.
+        said = said.get("error") or said
     raise refusal(provider, response.status, said, response.headers)
 
 

@@ -28,8 +28,11 @@ def configured_model() -> tuple[str, str] | None:
     """The address and the model that this process's settings name."""
     if not settings.AGENCY_MODEL or not (settings.OPENAI_BASE_URL or settings.OPENAI_API_KEY):
         return None
-    address = settings.OPENAI_BASE_URL or PROVIDERS["openai"].base_url
-    return address.rstrip("/"), settings.AGENCY_MODEL
+    try:
+        address = address_in({"base_url": settings.OPENAI_BASE_URL, "provider": "openai"})
+    except Refusal as refusal:
+        raise Refusal(f"OPENAI_BASE_URL: {refusal}") from None
+    return address, settings.AGENCY_MODEL
 
 
 def apply_fields(endpoint: Endpoint, fields: Mapping[str, Any]) -> None:

@@ -189,6 +189,13 @@ def start(other):
     return start
 
 
+def test_an_address_in_the_environment_holds_no_password(db, other):
+    address = other.url.replace("//", "//ada:hunter2@")
+    named = override_settings(OPENAI_BASE_URL=address, AGENCY_MODEL="m")
+    with named, pytest.raises(Refusal, match="OPENAI_BASE_URL: The address cannot hold a user"):
+        endpoint_from_environment()
+
+
 def test_the_default_follows_the_environment_until_an_administrator_chooses(admin, add, start):
     own = Endpoint.objects.get(is_default=True)
     assert start("one").is_default and start("two").is_default

@@ -115,17 +115,20 @@ def test_a_proxy_is_not_told_the_key(ask, server, listen, proxies):
     assert line.startswith(b"CONNECT") and KEY not in str(headers)
 
 
-def test_an_unusable_address_fails_at_once_and_shows_no_password(ask, server, proxies):
+def test_an_unusable_proxy_fails_at_once_and_shows_no_password(ask, proxies):
     proxies(HTTP_PROXY="http://ada:hunter2@127.0.0.1\\:1")
-    for address, problem in (
-        (server.url, "its proxy's, is not a valid URL"),
-        (server.url.replace("//", "//ada:hunter2@"), "cannot hold a user"),
-        (f"{server.url}?key=hunter2", "cannot hold a user"),
-        (f"{server.url}#", "cannot hold a user"),
-    ):
-        with pytest.raises(ModelError, match=problem) as raised:
-            ask(base_url=address)
-        assert not raised.value.retry and "hunter2" not in raised.value.message
+    with pytest.raises(ModelError, match="its proxy's, is not a valid URL") as raised:
+        ask()
+    assert not raised.value.retry and "hunter2" not in raised.value.message
+
+
+def test_only_the_error_in_a_refusal_is_read_and_in_its_own_charset(ask, listen):
+    body = '{"error": "请求有误", "request": "Explain maximum context length."}'.encode("gbk")
+    head = b"HTTP/1.1 400 No\r\nContent-Type: application/json; charset=gbk\r\n\r\n"
+    host, _ = listen(head + body)
+    with pytest.raises(ModelError, match="HTTP 400: 请求有误") as raised:
+        ask(base_url=f"http://{host}/v1")
+    assert raised.value.cause == ""
 
 
 def test_a_refusal_counts_though_its_body_is_cut_off(ask, listen):
