@@ -34,6 +34,8 @@ def find_node() -> Program | None:
     node = Path(path)
     lib = node.parent.parent / "lib"
     npm = lib / "node_modules/npm"
+    if not npm.exists():
+        npm = lib.with_name("share") / "nodejs/npm"  # Debian's and Ubuntu's own.
     commands = {"node": node, "npm": npm / "bin/npm-cli.js", "npx": npm / "bin/npx-cli.js"}
     return Program(
         version.removeprefix("v"),
