@@ -6,6 +6,7 @@ Nothing is rolled back between tests: each makes its own users and projects.
 import gc
 import os
 import shutil
+import signal
 import tempfile
 from contextlib import ExitStack
 from itertools import count
@@ -33,6 +34,8 @@ def pytest_configure():
     os.environ.clear()
     # Playwright's event loop runs in the tests' thread, which makes Django wary.
     os.environ.update(clean, DJANGO_ALLOW_ASYNC_UNSAFE="1")
+    # A script's background job ignores Ctrl-C, and so would each process that the tests start.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     (HOME / "secret_key").write_text(SECRET_KEY)
     django.setup()
     gc.set_threshold(20_000, 1, 1)
