@@ -4,7 +4,7 @@ import pytest
 
 
 # Not for the session: while Playwright runs, no other test could start an event loop.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     from tests.support.browser import chromium
 
