@@ -19,6 +19,7 @@ from hypothesis import settings
 from tests.support.model import ScriptedModel
 from tests.support.replies import delivers, passes
 from tests.support.site import Project, Site, Things, agency, environment
+from tests.support.terminal import succeeds
 from tests.support.web import LocalWeb
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -67,14 +68,18 @@ def _no_skips_in_ci(report):
 
 @pytest.fixture(scope="session")
 def empty_site(tmp_path_factory, worker_id):
-    """Puts a migrated database into a new home. Making one takes longer than most tests."""
+    """Puts a migrated database into a new home. Making one takes longer than most tests.
+
+    Its one user is no administrator, and has the API token `empty_site.token`.
+    """
     from agency.home import locked
 
     base = tmp_path_factory.getbasetemp()
     first = (base if worker_id == "master" else base.parent) / "empty-site"
     with locked(first.with_suffix(".lock")):
         if not first.exists():
-            assert agency(environment(first, AGENCY_SECRET_KEY=SECRET_KEY), "list").returncode == 0
+            made = agency(environment(first, AGENCY_SECRET_KEY=SECRET_KEY), "token", "resident")
+            (first / "token").write_text(succeeds(made).stdout.strip())
             # No test cuts the power.
             (first / "postgres/data/postgresql.auto.conf").write_text("fsync = off\n")
 
@@ -83,6 +88,7 @@ def empty_site(tmp_path_factory, worker_id):
         (home / "secret_key").write_text(SECRET_KEY)
         return home
 
+    copy_to.token = (first / "token").read_text()
     return copy_to
 
 

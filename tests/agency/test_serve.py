@@ -58,14 +58,6 @@ def test_a_newcomer_with_no_model(tmp_path):
     doctor = agency(env, "doctor")
     assert doctor.returncode == 1 and doctor.stdout.count(" ok: ") == 2
     assert "No model is set up" in doctor.stdout
-
-    with Site({**env, "OPENAI_API_KEY": "sk-half"}) as site:
-        assert "AGENCY_MODEL does not name a model" in site.log
-        code = re.search(rf"{site.url}/setup/(\w+)/", site.log)[1]
-        use = "from projects.operations.accounts import create_administrator as create;"
-        succeeds(site.command("shell", "-c", f"{use} create({code!r}, 'ada', 'a long phrase')"))
-    with Site(env) as site:
-        assert "/setup/" not in site.log
     assert not postgres_of(tmp_path)
 
 
@@ -170,7 +162,6 @@ def test_a_bad_setting_is_named(tmp_path, name, value):
 def test_the_wrong_key_and_a_newer_database(env, monkeypatch):
     monkeypatch.setenv("AGENCY_HOME", env["AGENCY_HOME"])
     with postgres.running(), psycopg.connect(postgres.database_url(), autocommit=True) as db:
-        succeeds(agency(env, "token", "ada"))
         assert "AGENCY_SECRET_KEY" in refused(agency({**env, "AGENCY_SECRET_KEY": "x"}, "worker"))
         db.execute("INSERT INTO django_migrations VALUES (9999, 'runs', '9999_later', now())")
         try:

@@ -17,8 +17,8 @@ EXPECTED = ["409 (Conflict)", "WebSocket connection to", "[object Event]"]
 
 
 def test_from_the_setup_link_to_a_follow_up(browser, model, tmp_path, empty_site):
-    empty_site(tmp_path)
-    with Site(environment(tmp_path)) as first, tab(browser, first, allowed=EXPECTED) as page:
+    half_set = environment(empty_site(tmp_path), OPENAI_API_KEY="sk-half")
+    with Site(half_set) as first, tab(browser, first, allowed=EXPECTED) as page:
         set_up(page, first)
         watch_the_sample(page)
         ask_without_a_model(page)
@@ -31,6 +31,7 @@ def test_from_the_setup_link_to_a_follow_up(browser, model, tmp_path, empty_site
             read_the_result(page)
             follow_up(page, model)
             sign_out_and_in(page)
+    assert "AGENCY_MODEL does not name a model" in first.log and "/setup/" not in second.log
     assert not re.search("Traceback|Warning", first.log + second.log), first.log + second.log
 
 

@@ -152,8 +152,7 @@ def test_a_trial_survives_a_crash_and_an_outage_excuses_nothing(tmp_path, model,
         settings = {"AGENCY_PYTHON_INDEX": f"{index.url}/simple", "AGENCY_WORKER_TIMEOUT": "2"}
         env = environment(empty_site(tmp_path / "home"), **model.environment, **settings)
         with Site(env) as first:
-            token = first.command("token", "ada").stdout.strip()
-            project = Project(first.client(token))
+            project = Project(first.client(empty_site.token))
             index.status = 503  # The installer keeps trying, so the kill finds it at work.
             files = {"requirements.txt": "alpha", "test_a.py": "import alpha\ndef test(): pass"}
             ok(project.api.post(f"{project.path}archive/", content=zipped(files)))
@@ -161,7 +160,7 @@ def test_a_trial_survives_a_crash_and_an_outage_excuses_nothing(tmp_path, model,
             first.stop(signal.SIGKILL)
         index.status = None
         with Site(env) as second:
-            project.api = second.client(token)
+            project.api = second.client(empty_site.token)
             assert tried(project)["status"] == "passed"
             project.add("checks/proposed/accept")
 

@@ -13,7 +13,7 @@ from tests.support.replies import (
     rejects,
     writes,
 )
-from tests.support.site import Project, Site, agency, environment
+from tests.support.site import Project, Site, environment
 
 
 def test_request_rejection_fix_and_delivery(project, model):
@@ -53,7 +53,6 @@ def test_request_rejection_fix_and_delivery(project, model):
 def test_a_follow_up_after_a_restart_sees_files_and_conclusions(tmp_path, empty_site):
     model = ScriptedModel()
     env = environment(empty_site(tmp_path), **model.environment)
-    token = agency(env, "token", "ada").stdout.strip()
     model.script(
         scheduler=[plans(), calls("reply", text="It adds.")],
         coder=[
@@ -63,10 +62,10 @@ def test_a_follow_up_after_a_restart_sees_files_and_conclusions(tmp_path, empty_
         ],
         tester=[passes(CHECK_ADD)],
     )
-    with Site(env) as site, site.client(token) as api:
+    with Site(env) as site, site.client(empty_site.token) as api:
         project = Project(api)
         assert project.run("Write add.")["status"] == "delivered"
-    with Site(env) as site, site.client(token) as project.api:
+    with Site(env) as site, site.client(empty_site.token) as project.api:
         assert project.run("What does it do?")["status"] == "answered"
         project.code("Change it.")
     model.close()

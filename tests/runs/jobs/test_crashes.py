@@ -17,7 +17,7 @@ from tests.support.replies import (
     plans,
     writes,
 )
-from tests.support.site import Process, Project, Site, agency, environment, until
+from tests.support.site import Process, Project, Site, environment, until
 
 CUT_OFF_THE_FETCH = """
     SELECT pg_terminate_backend(pid) FROM pg_locks
@@ -30,7 +30,6 @@ def cluster(tmp_path, model, empty_site):
     """Starts servers and workers that share a database. A worker has a home of its own."""
     home = empty_site(tmp_path / "site")
     env = environment(home, AGENCY_WORKER_TIMEOUT="1.5", **model.environment)
-    token = agency(env, "token", "ada").stdout.strip()
 
     class Cluster:
         home = tmp_path / "site"
@@ -38,7 +37,7 @@ def cluster(tmp_path, model, empty_site):
 
         def serve(self, **settings):
             site = stack.enter_context(Site(env | settings))
-            return site, stack.enter_context(site.client(token))
+            return site, stack.enter_context(site.client(empty_site.token))
 
         def worker(self):
             key = (self.home / "secret_key").read_text()
