@@ -21,9 +21,9 @@ from runs.operations.endpoint_fields import SETTINGS, apply_access, apply_fields
 from runs.operations.site import site_locked
 
 HOW_TO_SET_UP = (
-    "No model is set up. An administrator can add one on the Endpoints page, at /endpoints/. "
-    "Or start Agency with AGENCY_MODEL and OPENAI_API_KEY set, and with OPENAI_BASE_URL for any "
-    "provider other than OpenAI. The recorded sample needs no model."
+    "No model is set up. An administrator can add one on the Endpoints page, at /endpoints/, "
+    "or with `agency endpoint add`. Or start Agency with AGENCY_MODEL and OPENAI_API_KEY set, and "
+    "with OPENAI_BASE_URL for any provider other than OpenAI. The recorded sample needs no model."
 )
 
 
