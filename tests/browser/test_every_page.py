@@ -1,7 +1,5 @@
 """Every page passes axe-core in light and dark, fits a phone and logs no error."""
 
-from pathlib import Path
-
 from axe_playwright_python.base import AXE_SCRIPT
 
 from projects.models import User
@@ -20,6 +18,14 @@ FILES = {
     "index.html": '<!doctype html><html lang="en"><title>Hi</title><h1>Hi</h1>',
 }
 NOT_PAGES = ("zip/", "patch/", "screenshot/")
+# A preview's frame holds the member's own page, and only colours differ in the dark.
+AUDIT = """async (only) => {
+  const options = { iframes: false, preload: false, resultTypes: ["violations"], ...only };
+  const { violations } = await axe.run(options);
+  return violations.filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+}"""
+SCHEMES = {"light": {}, "dark": {"runOnly": ["color-contrast"]}}
 UNFOLD = "for (const fold of document.querySelectorAll('details:not(.menu)')) fold.open = true"
 
 
@@ -57,10 +63,10 @@ def faults_of(page, address):
 
 
 def audit(page):
-    faults = page.evaluate("audit.structure()")
-    for scheme in ("dark", "light"):
+    faults = []
+    for scheme, only in SCHEMES.items():
         page.emulate_media(color_scheme=scheme)
-        faults += [f"{scheme}, {fault}" for fault in page.evaluate("audit.contrast()")]
+        faults += [f"{scheme}, {fault}" for fault in page.evaluate(AUDIT, only)]
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
         faults.append("wider than the screen")
     return [f"{page.url} {fault}" for fault in faults]
@@ -74,7 +80,6 @@ def test_every_page_is_accessible(browser, site, project, model, furnished):
     phone = {"viewport": {"width": 360, "height": 700}, "allowed": ["404"]}
     with tab(browser, site, project.api.username, **phone) as page:
         page.add_init_script(AXE_SCRIPT)
-        page.add_init_script(path=Path(__file__).with_name("audit.js"))
         faults = [fault for address in addresses for fault in faults_of(page, address)]
         page.goto(f"/projects/{project.slug}/members/")
         page.get_by_role("button", name="Leave").click()
