@@ -103,7 +103,7 @@ def load_suite(place: Path, only: Sequence[str] = ()) -> dict[str, Case]:
     if unknown := set(only) - {*suite, *kinds}:
         known = ", ".join(dict.fromkeys([*kinds, *suite]))
         raise Refusal(f"The suite has no kind or case {min(unknown)!r}. It has: {known}.")
-    return {name: t for name, t in suite.items() if not only or {name, t.kind} & set(only)}
+    return {name: case for name, case in suite.items() if not only or {name, case.kind} & set(only)}
 
 
 def _load_case(file: Path) -> Case:

@@ -17,7 +17,7 @@ from runs.llm.exchange import Completion, ModelError
 from runs.llm.lines import Lines, check_size
 from runs.llm.providers import Provider
 from runs.llm.talk import Talk
-from runs.llm.transport import open_session, web_address
+from runs.llm.transport import http_url, open_session
 
 _BROKEN = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 _DROPPED = (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError, ConnectionResetError)
@@ -35,7 +35,7 @@ class Connection:
     def __init__(self, base_url: str, key: str) -> None:
         if not (key.isascii() and key.isprintable()) or " " in key:
             raise ModelError("The key holds a character that no key has.", retry=False, cause="key")
-        if (url := web_address(base_url)) is None:
+        if (url := http_url(base_url)) is None:
             raise ModelError("The address must be a URL with http:// or https://.", retry=False)
         self._base, self._key, self._host = base_url.rstrip("/"), key, url.netloc.decode()
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}

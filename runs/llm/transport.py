@@ -11,7 +11,7 @@ from django.conf import settings
 from runs.llm.exchange import ModelError
 
 
-def web_address(text: str) -> httpx2.URL | None:
+def http_url(text: str) -> httpx2.URL | None:
     with suppress(httpx2.InvalidURL, ValueError):
         url = httpx2.URL(text)
         if url.scheme in ("http", "https") and url.host and (url.port or 1) < 2**16:
@@ -50,7 +50,7 @@ def _proxy_for(url: httpx2.URL) -> httpx2.URL | None:
     if scheme not in proxies or proxy_bypass(url.host) or proxy_bypass(url.netloc.decode()):
         return None
     address = proxies[scheme] if "://" in proxies[scheme] else f"http://{proxies[scheme]}"
-    if proxy := web_address(address):
+    if proxy := http_url(address):
         return proxy
     # aiohttp would send a SOCKS proxy the request, key and all, as if it spoke HTTP.
     variable = f"{scheme.upper()}_PROXY"
