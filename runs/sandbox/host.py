@@ -10,6 +10,8 @@ from runs.sandbox.values import MB, Limits
 
 _CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome")
 _POSTGRES_PROGRAMS = ("postgres", "initdb", "psql", "create[du]*", "drop[du]*", "pg_*")
+# Commands get neither. One can spoil Node's answer, and the other doubles its time to start.
+_NODE_PRELOADS = ("NODE_OPTIONS", "NODE_EXTRA_CA_CERTS")
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,11 @@ def find_node() -> Program | None:
         return None
     # Version managers put a shim on PATH, so only Node itself knows where it is.
     ask = [found, "-p", r"process.version + '\n' + process.execPath"]
+    env = {name: value for name, value in os.environ.items() if name not in _NODE_PRELOADS}
     try:
-        answer = subprocess.run(ask, capture_output=True, text=True, timeout=10, check=True)
+        answer = subprocess.run(
+            ask, env=env, capture_output=True, text=True, timeout=10, check=True
+        )
         version, path = answer.stdout.splitlines()
     except (OSError, subprocess.SubprocessError, ValueError):
         return None
