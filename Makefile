@@ -16,7 +16,7 @@ serve: install
 	@exec $(BIN)/agency serve $(ARGS)
 
 test: install-dev
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: install-dev
 	env -u UV_DEFAULT_INDEX -u UV_INDEX_URL $(UV) lock --check --quiet

@@ -18,7 +18,7 @@ from hypothesis import settings
 
 from tests.support.model import ScriptedModel
 from tests.support.replies import delivers, passes
-from tests.support.site import Project, Site, Things, agency, environment
+from tests.support.site import Project, Site, Things, agency, cancel_runs, environment
 from tests.support.terminal import succeeds
 from tests.support.web import LocalWeb
 
@@ -28,6 +28,11 @@ settings.load_profile("seeded")
 HOME = Path(tempfile.mkdtemp(prefix="agency-test-"))
 SECRET_KEY = "The sites that are copied from one database share its key."
 _names = count(1)
+# These go first, or one process would still be in a long test when the others have run out.
+_SLOW = tuple(
+    f"tests/{folder}/"
+    for folder in ("agency", "api", "browser", "runs/dependencies", "runs/gate", "runs/jobs")
+)
 
 
 def pytest_configure():
@@ -40,6 +45,10 @@ def pytest_configure():
     (HOME / "secret_key").write_text(SECRET_KEY)
     django.setup()
     gc.set_threshold(20_000, 1, 1)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(_SLOW))
 
 
 def pytest_collection_finish():
@@ -165,10 +174,7 @@ def deliver(project, model):
 def project(api, model):
     project = Project(api, f"Project {next(_names)}")
     yield project
-    # A run left over from a failed test would use up the next test's replies.
-    for run in project.list("runs"):
-        if run["status"] in ("queued", "running", "waiting"):
-            api.post(f"runs/{run['id']}/cancel/")
+    cancel_runs(project__slug=project.slug)
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import chain
 
-import httpx2
 from websockets.exceptions import InvalidStatus
 
 from agency.asgi import sockets
@@ -17,6 +16,7 @@ from projects.roles import built_in
 from tests.api import routes
 from tests.support.browser import Visitor, add_member
 from tests.support.site import Project, ok
+from tests.support.site import client as plain_client
 
 # The owner and the outsider are administrators. The last three are the owner's limited tokens.
 MEMBERS = {"viewer", "editor", "owner", "read-only", "held here"}
@@ -173,8 +173,7 @@ def test_every_route_admits_exactly_those_it_should(site, schema, new_api, proje
         ]
         if who in (*people, "stranger", "held here"):
             cookies = visitor.cookies | {"csrftoken": "t" * 32}
-            options = {"headers": client.headers, "cookies": cookies, "timeout": 60}
-            with httpx2.Client(base_url=site.url, **options) as browser:
+            with plain_client(site.url, headers=client.headers, cookies=cookies) as browser:
                 found += walk_pages(furnished, on_pages, browser)
         return [f"{who}, {fault}" for fault in found]
 

@@ -20,10 +20,11 @@ FILES = {
 NOT_PAGES = ("zip/", "patch/", "screenshot/")
 # A preview's frame holds the member's own page, and only colours differ in the dark.
 AUDIT = """async (only) => {
-  const options = { iframes: false, preload: false, resultTypes: ["violations"], ...only };
+  const slight = axe._audit.rules.filter(({ impact }) => ["minor", "moderate"].includes(impact));
+  const rules = Object.fromEntries(slight.map(({ id }) => [id, { enabled: false }]));
+  const options = { iframes: false, preload: false, resultTypes: ["violations"], rules, ...only };
   const { violations } = await axe.run(options);
-  return violations.filter(({ impact }) => ["serious", "critical"].includes(impact))
-    .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+  return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
 }"""
 SCHEMES = {"light": {}, "dark": {"runOnly": ["color-contrast"]}}
 UNFOLD = "for (const fold of document.querySelectorAll('details:not(.menu)')) fold.open = true"

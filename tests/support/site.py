@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import httpx2
@@ -142,6 +143,18 @@ class Project:
             page = ok(self.api.get(url)).json()
             url, items = page["next"], items + page["results"]
         return items
+
+
+def cancel_runs(**which):
+    """A run that a test has left going would use up the next test's replies."""
+    from projects.access import TERMINAL
+    from projects.errors import Conflict
+    from runs.models import Run
+    from runs.operations.steering import cancel_run
+
+    for run in Run.objects.filter(status__in=Run.UNFINISHED, **which).order_by("-number"):
+        with suppress(Conflict):  # It ended just now.
+            cancel_run(TERMINAL, run)
 
 
 class Things(dict):

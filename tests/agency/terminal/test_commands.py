@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.model import KEY, Held, Raw, Says
 from tests.support.replies import ADD, CHECK_ADD, calls, delivers, gives_up, passes, plans
-from tests.support.site import agency, environment
+from tests.support.site import agency, cancel_runs, environment
 from tests.support.terminal import Terminal, blocked, succeeds
 
 HELLO = calls("reply", text="Hello.")
@@ -16,17 +16,10 @@ ASKS = calls("ask_user", question="Which colour?")
 
 @pytest.fixture
 def name(request, site, model):
-    """A project's name. Its runs are cancelled afterwards, or they would take others' replies."""
-    from projects.access import TERMINAL
-    from runs.models import Run
-    from runs.operations.steering import cancel_run
-
+    """A project's name."""
     name = request.node.name[5:45].replace("_", "-").strip("-")
     yield name
-    for run in Run.objects.filter(project__name=name, status__in=Run.UNFINISHED).order_by(
-        "-number"
-    ):
-        cancel_run(TERMINAL, run)
+    cancel_runs(project__name=name)
 
 
 def latest(name):
