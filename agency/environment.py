@@ -10,6 +10,7 @@ import dj_database_url
 
 from agency import postgres
 from agency.home import StartupError
+from projects.http.url_parts import url_parts
 
 
 def number(name: str, default: float, least: float = 0) -> float:
@@ -24,13 +25,9 @@ def number(name: str, default: float, least: float = 0) -> float:
 
 def web_address(name: str) -> str:
     text = os.environ.get(name, "").strip()
-    try:
-        parts = urlsplit(text)
-        if not text or (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
-            return text
-    except ValueError:
-        pass
-    raise StartupError(f"{name} must be an address that starts with http:// or https://.")
+    if text and not url_parts(text):
+        raise StartupError(f"{name} must be an address such as https://host or http://host:8000.")
+    return text
 
 
 def site_address() -> str:
@@ -38,10 +35,7 @@ def site_address() -> str:
     if not (text := web_address("AGENCY_URL")):
         return ""
     parts = urlsplit(text)
-    try:
-        host = (parts.hostname or "").encode("idna").decode()
-    except UnicodeError:
-        host = ""
+    host = (parts.hostname or "").encode("idna").decode()
     host = f"[{host}]" if ":" in host else host
     extras = parts.path.strip("/") or parts.query or parts.fragment or "@" in parts.netloc
     if extras or not re.fullmatch(r"[a-z\d.-]+|\[[a-f\d.:]+\]", host):

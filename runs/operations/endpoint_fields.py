@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
 from itertools import chain, count
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.conf import settings
 
 from projects.errors import Conflict, Refusal, checked_text
+from projects.http.url_parts import url_parts
 from projects.secrets import seal
 from runs.llm.providers import PROVIDERS, provider_of
 from runs.models import Endpoint
@@ -86,13 +86,7 @@ def address_in(fields: Mapping[str, Any], stored: str = "") -> str:
     if not (text := text or (provider.base_url if provider else "")):
         raise Refusal("Give the server's address, which usually ends in /v1, or a provider.")
     checked_text(text, "address", 500)
-    try:
-        parts = urlsplit(text)
-        sound = parts.scheme in ("http", "https") and parts.port != 0
-        sound = sound and bool((parts.hostname or "").encode("idna"))
-    except ValueError:
-        sound = False
-    if not sound or " " in text or not text.isprintable():
+    if not (parts := url_parts(text)) or " " in text or not text.isprintable():
         raise Refusal("The address must look like https://host/v1 or http://host:8000/v1.")
     if "@" in parts.netloc or "?" in text or "#" in text:  # It is shown, so it holds no secret.
         raise Refusal("The address cannot hold a user, a password, ? or #. A key goes in the key.")
