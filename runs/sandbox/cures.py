@@ -8,6 +8,7 @@ from runs.sandbox.host import kernel_value
 
 _REFUSED = re.compile(r"namespace|uid map|RTM_NEW|mount|slave|pivot_root|not permitted", re.I)
 _SWITCHES = {"kernel.unprivileged_userns_clone": 1, "user.max_user_namespaces": 15000}
+_CAP_SETFCAP = 1 << 31
 
 _INSTALL = """\
 Install bubblewrap 0.8 or later, for example with `sudo apt install bubblewrap`."""
@@ -39,6 +40,9 @@ User namespaces are switched off. Switch them on (on the host, if this is a cont
 
 echo '{name} = {value}' | sudo tee /etc/sysctl.d/60-{name}.conf
 sudo sysctl --system"""
+_ROOT = """\
+Root can use a user namespace only with the capability CAP_SETFCAP, which this process lacks. Run
+Agency as an ordinary user, who needs none."""
 _GENERAL = """\
 It needs Linux with user namespaces, and read access to Python and the workspace."""
 
@@ -53,6 +57,8 @@ def _cures(bwrap: Path, error: str) -> list[str]:
         return [_INSTALL]
     if not _REFUSED.search(error):
         return []
+    if "uid map" in error and _is_root_without_setfcap():
+        return [_ROOT]
     cures = [
         _SYSCTL.format(name=name, value=value)
         for name, value in _SWITCHES.items()
@@ -68,6 +74,11 @@ def _cures(bwrap: Path, error: str) -> list[str]:
 
 def _sysctl(name: str) -> str:
     return kernel_value("/proc/sys/" + name.replace(".", "/"))
+
+
+def _is_root_without_setfcap() -> bool:
+    held = re.search(r"CapEff:\s*(\w+)", kernel_value("/proc/self/status"))
+    return os.geteuid() == 0 and held is not None and not int(held[1], 16) & _CAP_SETFCAP
 
 
 def _in_container() -> bool:

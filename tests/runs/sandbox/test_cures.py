@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from runs.sandbox import Sandbox, SandboxError, cures
+from tests.support.site import AGENCY, agency, environment
 
 APPARMOR = {"kernel.apparmor_restrict_unprivileged_userns": "1"}
 
@@ -47,3 +48,10 @@ def test_each_refusal_has_its_cure(tmp_path, monkeypatch, error, settings, conta
     message = refusal(bwrap, tmp_path)
     assert error in message
     assert cure.format(bwrap=bwrap) in message
+
+
+def test_root_without_capabilities_is_told_to_be_someone_else(tmp_path):
+    powerless = ["unshare", "--map-root-user", "setpriv", "--bounding-set=-all", "--inh-caps=-all"]
+    env = environment(tmp_path, DATABASE_URL="none")
+    found = agency(env, *powerless[1:], AGENCY, "doctor", program=powerless[0]).stdout
+    assert "as an ordinary user" in found and "seccomp" not in found
