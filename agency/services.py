@@ -1,7 +1,9 @@
 """The long-running parts that commands are made of."""
 
 import asyncio
+import os
 import signal
+import threading
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +17,8 @@ from agency.programs import bubblewrap, postgres_at_hand
 from agency.terminal.signals import Stopped, stop_signals
 from runs.sandbox import Sandbox, SandboxError
 from runs.sandbox.scratch import scratch_folder
+
+_GRACE_SECONDS = 5
 
 
 @contextmanager
@@ -45,6 +49,7 @@ def run_until_signal(main: Coroutine[Any, Any, object]) -> None:
             if not received:
                 received.append(number)
                 loop.call_soon_threadsafe(task.cancel)
+                _limit_clean_up(number)
 
         before = {number: signal.signal(number, stop) for number in stop_signals()}
         await asyncio.wait([task])
@@ -57,3 +62,23 @@ def run_until_signal(main: Coroutine[Any, Any, object]) -> None:
     uvloop.run(supervise())
     if received:
         raise Stopped(received[0])
+
+
+def _limit_clean_up(number: int) -> None:
+    """Each step of it would wait half a minute for a lost database, and runs survive a kill."""
+    seconds = settings.AGENCY_WORKER_TIMEOUT + _GRACE_SECONDS
+
+    def give_up() -> None:
+        from agency.terminal.screen import aside
+
+        try:
+            aside.last_words(
+                f"Could not clean up in {seconds:g} s. Is the database answering? "
+                "No run was lost: the next worker takes up any that has not ended."
+            )
+        finally:
+            os._exit(128 + number)
+
+    timer = threading.Timer(seconds, give_up)
+    timer.daemon = True
+    timer.start()

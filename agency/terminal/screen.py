@@ -30,6 +30,11 @@ class Screen:
     def say(self, text: str = "", tone: str = "", end: str = "\n") -> None:
         self._console.print(_text(text, tone), soft_wrap=True, end=end)
 
+    def last_words(self, text: str) -> None:
+        """For a process that ends without unwinding, while a spinner may hide the cursor."""
+        self.say(text, "bad")
+        self._console.show_cursor()
+
     def section(self, title: str, items: Iterable[str], tone: str = "title") -> None:
         """Items are indented, so that a model's text cannot pass for one of our own lines."""
         lines = [line for item in items if item for line in harmless(item).split("\n")]

@@ -8,6 +8,7 @@ import psutil
 import psycopg
 import pytest
 
+from agency.postgres import running
 from tests.support.model import KEY, Held
 from tests.support.replies import (
     calls,
@@ -117,6 +118,27 @@ def test_sigterm_hands_the_run_back_and_a_question_outlasts_restarts(cluster, mo
     project.act(run, "messages", text="Blue")
     assert project.wait(run)["status"] == "delivered"
     assert (project.read("a.txt"), project.read("b.txt")) == (b"a", b"Blue")
+
+
+def test_sigterm_does_not_wait_long_for_a_lost_database(cluster, model, monkeypatch):
+    site, api = cluster.serve()
+    project = Project(api)
+    model.script(coder=[held := Held(gives_up()), delivers({"a.txt": "a"})], tester=[passes()])
+    run = project.start(intent="write_code")
+    held.wait()
+    monkeypatch.setenv("AGENCY_HOME", str(cluster.home))
+    with running(), psycopg.connect(cluster.url, dbname="postgres", autocommit=True) as server:
+        server.execute("ALTER DATABASE agency ALLOW_CONNECTIONS false")
+        server.execute(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'agency'"
+        )
+        assert site.stop(signal.SIGTERM) == 128 + signal.SIGTERM
+        server.execute("ALTER DATABASE agency ALLOW_CONNECTIONS true")
+    assert "Could not clean up in 6.5 s" in site.log
+    held.release()
+
+    _, project.api = cluster.serve()
+    assert project.wait(run)["status"] == "delivered"
 
 
 def test_a_postgres_restart_costs_no_model_call(cluster, model):
