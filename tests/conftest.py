@@ -28,10 +28,16 @@ settings.load_profile("seeded")
 HOME = Path(tempfile.mkdtemp(prefix="agency-test-"))
 SECRET_KEY = "The sites that are copied from one database share its key."
 _names = count(1)
-# These go first, or one process would still be in a long test when the others have run out.
-_SLOW = tuple(
-    f"tests/{folder}/"
-    for folder in ("agency", "api", "browser", "runs/dependencies", "runs/gate", "runs/jobs")
+# No test cuts the power, or has much data.
+_LIGHT_POSTGRES = "fsync=off\nfull_page_writes=off\nwal_init_zero=off\nshared_buffers=32MB\n"
+# These folders go first, so that no long test is left for the end. The first of each pair mostly
+# waits, and so leaves its core to the second.
+_FIRST = (
+    *("runs/sandbox", "runs/jobs"),
+    *("runs/llm", "browser"),
+    *("runs/webhooks", "api"),
+    *("runs/pages", "agency"),
+    *("runs/dependencies", "runs/gate"),
 )
 
 
@@ -48,7 +54,7 @@ def pytest_configure():
 
 
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: not item.nodeid.startswith(_SLOW))
+    items.sort(key=lambda item: [not item.nodeid.startswith(f"tests/{f}/") for f in _FIRST])
 
 
 def pytest_collection_finish():
@@ -89,8 +95,7 @@ def empty_site(tmp_path_factory, worker_id):
         if not first.exists():
             made = agency(environment(first, AGENCY_SECRET_KEY=SECRET_KEY), "token", "resident")
             (first / "token").write_text(succeeds(made).stdout.strip())
-            # No test cuts the power.
-            (first / "postgres/data/postgresql.auto.conf").write_text("fsync = off\n")
+            (first / "postgres/data/postgresql.auto.conf").write_text(_LIGHT_POSTGRES)
 
     def copy_to(home):
         shutil.copytree(first / "postgres", home / "postgres", dirs_exist_ok=True)

@@ -1,9 +1,9 @@
-import httpx2
 import pytest
 
-from tests.support.site import ok
+from tests.support.site import client, ok
 
 
 @pytest.fixture(scope="session")
 def schema(site):
-    return ok(httpx2.get(f"{site.url}/api/v1/schema/", timeout=60)).json()
+    with client(site.url) as visitor:
+        return ok(visitor.get("/api/v1/schema/")).json()

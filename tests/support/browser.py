@@ -17,6 +17,8 @@ from tests.support.site import client
 # The first is the same engine, without the toolbars that the others draw for each context.
 _PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# No page here lives long enough to repay the optimising compilers.
+_SHORT_LIVED = "--js-flags=--no-opt --no-maglev"
 
 
 def session_of(username):
@@ -81,7 +83,7 @@ def chromium():
         pytest.skip("Chromium is not installed.")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=_QUIET)
+        yield playwright.chromium.launch(executable_path=program, args=[*_QUIET, _SHORT_LIVED])
 
 
 @contextmanager
