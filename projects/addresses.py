@@ -9,6 +9,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import httpx2
 
 from projects.errors import Refusal
+from projects.http.certificates import certificates
 from projects.text import shorten
 
 CONNECT_SECONDS = 8.0  # For each address of a name, so that a dead one leaves time for the next.
@@ -64,7 +65,8 @@ class Target:
 
         The caller limits the total time and handles `httpx2.HTTPError`.
         """
-        async with httpx2.AsyncHTTPTransport() as transport:
+        has_tls = httpx2.URL(self.url).scheme == "https"
+        async with httpx2.AsyncHTTPTransport(verify=has_tls and certificates()) as transport:
             for address in self.addresses:
                 request = httpx2.Request(
                     method,

@@ -8,6 +8,7 @@ import aiohttp
 import httpx2
 from django.conf import settings
 
+from projects.http.certificates import certificates
 from runs.llm.exchange import ModelError
 
 
@@ -38,9 +39,9 @@ def open_session(url: httpx2.URL) -> aiohttp.ClientSession:
 
 def _certificates() -> SSLContext:
     try:
-        return httpx2.create_ssl_context()
-    except OSError:
-        raise ModelError("SSL_CERT_FILE names no file of certificates.", retry=False) from None
+        return certificates()
+    except httpx2.ConnectError as error:
+        raise ModelError(str(error), retry=False) from None
 
 
 def _proxy_for(url: httpx2.URL) -> httpx2.URL | None:

@@ -148,3 +148,11 @@ def test_the_certificate_must_bear_the_name(names, tmp_path, monkeypatch):
         assert status_of(resolve(f"https://news.test:{web.port}/", ["news.test"])) == 200
         with pytest.raises(httpx2.ConnectError, match="mismatch"):
             status_of(resolve(f"https://other.test:{web.port}/", ["other.test"]))
+
+
+def test_a_missing_file_of_certificates_is_named_and_stops_only_https(tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "gone.pem"))
+    with LocalWeb() as web:
+        assert status_of(resolve(web.url(), web.allowed)) == 200
+        with pytest.raises(httpx2.ConnectError, match="SSL_CERT_FILE"):
+            status_of(resolve(web.url().replace("http", "https"), web.allowed))
