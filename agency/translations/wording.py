@@ -21,6 +21,7 @@ SPEAKERS = (
     "projects/errors.py",
     "projects/git/archives.py",
     "projects/git/remote.py",
+    "projects/http/certificates.py",
     "projects/roles/__init__.py",
     "projects/workspace/diff.py",
     "projects/workspace/paths.py",

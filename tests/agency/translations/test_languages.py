@@ -26,7 +26,8 @@ def test_each_catalogue_is_complete_and_compiled():
     for path in CATALOGUES:
         catalogue, compiled = updated(path), path.with_suffix(".mo").read_bytes()
         assert faults(catalogue) == [], "Run `make translations`, and fill in what it lists."
-        assert compiled == catalogue.to_binary(), "Run `make translations`."
+        is_current = compiled == catalogue.to_binary()  # pytest's diff of them takes minutes.
+        assert is_current, "Run `make translations`."
         assert gettext.GNUTranslations(io.BytesIO(compiled)).gettext("Sign in") != "Sign in"
     assert all(map(headline, Reason))
 
