@@ -184,7 +184,7 @@ def starts(stage: Stage, started: ExitStack) -> Iterator[Probe]:
     yield starting("`agency worker` until ready", work)
 
     def alone(s: Subject) -> None:
-        agency(idle, "list", check=True)
+        agency(idle, "list").check_returncode()
 
     yield Probe("`agency list`, starting and stopping Postgres", alone, before=alone)
 

@@ -48,7 +48,7 @@ def starts_a_long_command(model):
 
 def test_a_newcomer_with_no_model(tmp_path):
     env = environment(tmp_path)
-    demo = succeeds(agency(env, "demo"))
+    demo = succeeds(agency(env, "demo", program=AGENCY))
     assert demo.stdout.count("delivered (verified)\nRecorded sample") == 2
     assert "rework 1" in demo.stderr and "ERROR" not in demo.stderr
     assert (tmp_path / "secret_key").stat().st_mode & 0o777 == 0o600
@@ -66,7 +66,10 @@ def test_a_newcomer_with_no_model(tmp_path):
 )
 def test_a_signal_stops_everything_and_hands_the_run_back(env, model, command, how):
     sleepers = starts_a_long_command(model)
-    with Process(command, env) as server, Terminal(env, "run", command[0], "Go.") as terminal:
+    with (
+        Process(command, env, AGENCY) as server,
+        Terminal(env, "run", command[0], "Go.", program=AGENCY) as terminal,
+    ):
         (first,) = until(sleepers)
         assert server.process.pid in [parent.pid for parent in first.parents()]
         assert server.stop(how) == 0 and "Traceback" not in server.log

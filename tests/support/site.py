@@ -8,9 +8,12 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import httpx2
 from websockets.sync.client import connect
+
+from tests.support.forked import Forked
 
 AGENCY = str(Path(sys.executable).with_name("agency"))
 # Without its bytecode, each process would compile the product anew.
@@ -21,6 +24,15 @@ def environment(home, **settings):
     """This process's environment, with none of a developer's own settings."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(_SETTINGS)}
     return {**inherited, "AGENCY_HOME": str(home), "AGENCY_SAMPLE_PAUSE": "0", **settings}
+
+
+def start(arguments, env, streams, program=None):
+    """A process on these three descriptors. Under pytest it is a fork, unless given a `program`."""
+    if program is None and "PYTEST_VERSION" in os.environ:
+        return Forked(arguments, env, streams)
+    stdin, stdout, stderr = streams
+    command = [*(["setsid", "--ctty"] if os.isatty(stdin) else []), program or AGENCY, *arguments]
+    return subprocess.Popen(command, env=env, stdin=stdin, stdout=stdout, stderr=stderr)
 
 
 def client(base_url, **options):
@@ -41,15 +53,14 @@ def until(condition, seconds=60, what=""):
 class Process:
     """`agency serve` or `agency worker`, ready when the constructor returns."""
 
-    def __init__(self, arguments, env, program=AGENCY):
+    def __init__(self, arguments, env, program=None):
         home = Path(env["AGENCY_HOME"])
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.env, self.program = env, program
         self.log_path = home / f"{arguments[0]}-{time.monotonic_ns()}.log"
-        with self.log_path.open("w") as log:
-            self.process = subprocess.Popen(
-                [program, *arguments], env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-            )
+        with Path(os.devnull).open() as nothing, self.log_path.open("w") as log:
+            streams = [nothing.fileno(), log.fileno(), log.fileno()]
+            self.process = start(arguments, env, streams, program)
         until(lambda: "Ctrl-C" in self.log or self.process.poll() is not None, 120)
         assert self.process.poll() is None, self.log
 
@@ -71,7 +82,7 @@ class Process:
 
 
 class Site(Process):
-    def __init__(self, env, port=0, program=AGENCY):
+    def __init__(self, env, port=0, program=None):
         super().__init__(["serve", "--port", str(port)], env, program)
         self.url = re.search(r"http://[\d.:]+", self.log)[0]
 
@@ -89,10 +100,18 @@ class Site(Process):
         return connect(address, additional_headers=headers, proxy=None)
 
 
-def agency(env, *arguments, program=AGENCY, **options):
+def agency(env, *arguments, program=None, typed=""):
     """Run one command to its end."""
-    options = {"stdin": subprocess.DEVNULL, "timeout": 120, **options}
-    return subprocess.run([program, *arguments], env=env, capture_output=True, text=True, **options)
+    with TemporaryFile("w+") as given, TemporaryFile("w+") as out, TemporaryFile("w+") as errors:
+        os.pwrite(given.fileno(), typed.encode(), 0)
+        process = start(arguments, env, [given.fileno(), out.fileno(), errors.fileno()], program)
+        try:
+            status = process.wait(120)
+        finally:
+            process.kill()
+        out.seek(0)
+        errors.seek(0)
+        return subprocess.CompletedProcess(arguments, status, out.read(), errors.read())
 
 
 class Project:

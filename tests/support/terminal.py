@@ -1,24 +1,18 @@
 """An `agency` command on a real pseudo-terminal."""
 
 import os
-import subprocess
 import threading
 from contextlib import suppress
 
-from tests.support.site import AGENCY, until
+from tests.support.site import start, until
 
 
 class Terminal:
-    def __init__(self, env, *arguments):
+    def __init__(self, env, *arguments, program=None):
         self._keyboard, screen = os.openpty()
         self._data, self._seen = b"", 0
-        self.process = subprocess.Popen(
-            ["setsid", "--ctty", AGENCY, *arguments],
-            env={**env, "TERM": "xterm", "COLUMNS": "200"},
-            stdin=screen,
-            stdout=screen,
-            stderr=screen,
-        )
+        env = {**env, "TERM": "xterm", "COLUMNS": "200"}
+        self.process = start(arguments, env, [screen] * 3, program)
         os.close(screen)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()

@@ -50,7 +50,7 @@ def test_a_request_and_its_follow_up_into_one_folder(site, model, name, new_api,
 
     (tmp_path / "app.py").write_text("mine")
     arguments = ["run", name, "--json", "-", "--out", tmp_path]
-    second = succeeds(site.command(*arguments, stdin=None, input="再来\nagain"))
+    second = succeeds(site.command(*arguments, typed="再来\nagain"))
     run = json.loads(second.stdout)
     assert {**run, "url": site.url + run["url"]} == new_api(admin=True).get(
         f"runs/{run['id']}/"

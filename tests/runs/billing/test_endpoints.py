@@ -224,7 +224,7 @@ def test_the_terminal(site, admin, other):
         return succeeds(site.command("endpoint", *arguments, **options)).stdout
 
     given = ["--address", other.url, "--model", "second", "--name", "typed", "--lighter"]
-    endpoint("add", *given, "--ask-key", input=f"{KEY}\n", stdin=None)
+    endpoint("add", *given, "--ask-key", typed=f"{KEY}\n")
     assert "called a tool" in endpoint("test", "typed")
     endpoint("set", "typed", "--max-in-flight", "3")
     assert Endpoint.usable().get(name="typed").max_in_flight == 3
