@@ -21,7 +21,7 @@ from tests.support.replies import (
 from tests.support.site import Process, Project, Site, environment, until
 
 CUT_OFF_THE_FETCH = """
-    SELECT pg_terminate_backend(pid) FROM pg_locks
+    SELECT pid, pg_terminate_backend(pid) FROM pg_locks
     WHERE relation = 'procrastinate_jobs'::regclass AND NOT granted
 """
 
@@ -150,8 +150,9 @@ def test_a_postgres_restart_costs_no_model_call(cluster, model):
     held.wait()
     with psycopg.connect(cluster.url, autocommit=True) as database, database.transaction():
         database.execute("LOCK procrastinate_jobs IN EXCLUSIVE MODE")
-        # So that the worker is surely cut off just as it asks for a job.
-        until(lambda: database.execute(CUT_OFF_THE_FETCH).fetchone())
+        # So that the worker is surely cut off as it asks for a job, and as it asks again.
+        cut = set()
+        until(lambda: cut.update(database.execute(CUT_OFF_THE_FETCH)) or len(cut) > 2, 10)
     pid_file = cluster.home / "postgres/data/postmaster.pid"
     postgres = psutil.Process(int(pid_file.read_text().split()[0]))
     postgres.send_signal(signal.SIGINT)
