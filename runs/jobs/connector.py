@@ -38,29 +38,28 @@ class PatientConnector(PsycopgConnector):
         await _patiently(partial(super().execute_query_async, query, **arguments))
 
     async def execute_query_all_async(self, query: LiteralString, **arguments: Any) -> list[Row]:
-        return await _patiently(partial(super().execute_query_all_async, query, **arguments))
+        return list(await _patiently(partial(super().execute_query_all_async, query, **arguments)))
 
     async def execute_query_one_async(self, query: LiteralString, **arguments: Any) -> Row:
-        """This takes jobs, so it asks again only once it knows that the last try took none."""
-        while True:
-            row, is_sure = await _patiently(partial(self._ask, query, arguments))
-            if is_sure or await self._has_taken(row):
-                return row
+        return await _patiently(partial(self._ask, query, arguments))
 
-    async def _ask(self, query: LiteralString, arguments: Row) -> tuple[Row, bool]:
-        """The row, and whether it is known to be committed."""
+    async def _ask(self, query: LiteralString, arguments: Row) -> Row:
+        """This takes jobs, so it fails in a way that is tried again only if it took none."""
         row: Row = {}
         try:
             async with self.pool.connection() as held:  # It commits at the end.
                 row = await self.execute_query_one_async_with_connection(held, query, **arguments)
         except _CONNECTION_LOST:
-            if not row.get("id"):
+            if not row.get("id") or not await self._has_taken(row):
                 raise
-            return row, False
-        return row, True
+        return row
 
     async def _has_taken(self, job: Row) -> bool:
-        takers = await self.execute_query_all_async(_TAKER, id=job["id"])
+        try:
+            takers = await self.execute_query_all_async(_TAKER, id=job["id"])
+        except ConnectorException:
+            # With no cause, it stops the worker. Only then would recovery free the job.
+            raise ConnectorException from None
         return takers == [{"worker_id": job["worker_id"]}]
 
 
