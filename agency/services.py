@@ -6,6 +6,7 @@ import signal
 import threading
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -68,17 +69,17 @@ def _limit_clean_up(number: int) -> None:
     """Each step of it would wait half a minute for a lost database, and runs survive a kill."""
     seconds = settings.AGENCY_WORKER_TIMEOUT + _GRACE_SECONDS
 
-    def give_up() -> None:
+    def explain() -> None:
         from agency.terminal.screen import aside
 
-        try:
-            aside.last_words(
-                f"Could not clean up in {seconds:g} s. Is the database answering? "
-                "No run was lost: the next worker takes up any that has not ended."
-            )
-        finally:
-            os._exit(128 + number)
+        aside.last_words(
+            f"Still waiting for the database or a request after {seconds:g} s, so this stops "
+            "abruptly. A run that has not ended is not cancelled: the next worker carries it on, "
+            "unless you use `agency cancel`."
+        )
 
-    timer = threading.Timer(seconds, give_up)
-    timer.daemon = True
-    timer.start()
+    # Apart, since writing to a paused terminal or a full pipe never returns.
+    leave = partial(os._exit, 128 + number)
+    for timer in (threading.Timer(seconds, explain), threading.Timer(seconds + 1, leave)):
+        timer.daemon = True
+        timer.start()

@@ -18,7 +18,7 @@ from tests.support.replies import (
     plans,
     writes,
 )
-from tests.support.site import Process, Project, Site, environment, until
+from tests.support.site import AGENCY, Process, Project, Site, environment, until
 
 CUT_OFF_THE_FETCH = """
     SELECT pid, pg_terminate_backend(pid) FROM pg_locks
@@ -44,7 +44,8 @@ def cluster(tmp_path, model, empty_site):
             key = (self.home / "secret_key").read_text()
             shared = {"DATABASE_URL": self.url, "AGENCY_SECRET_KEY": key}
             own = environment(tmp_path / "worker", AGENCY_WORKER_TIMEOUT="1.5", **shared)
-            return stack.enter_context(Process(["worker"], own))
+            # Not a fork, which would share the server's hash seed, and so its order of sets.
+            return stack.enter_context(Process(["worker"], own, AGENCY))
 
     with ExitStack() as stack:
         yield Cluster()
@@ -134,7 +135,7 @@ def test_sigterm_does_not_wait_long_for_a_lost_database(cluster, model, monkeypa
         )
         assert site.stop(signal.SIGTERM) == 128 + signal.SIGTERM
         server.execute("ALTER DATABASE agency ALLOW_CONNECTIONS true")
-    assert "Could not clean up in 6.5 s" in site.log
+    assert "after 6.5 s" in site.log and "not cancelled" in site.log
     held.release()
 
     _, project.api = cluster.serve()
