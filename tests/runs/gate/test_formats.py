@@ -42,7 +42,7 @@ def test_empty_files(suffix):
 @pytest.mark.parametrize(
     ("path", "data"),
     [
-        ("package.json", b'{"a": 1,\n}'),
+        ("package.json", b'{\n"a": 1,}'),
         ("a.JSON", b'{"a": "Hello {{name}}"\n"b": 1}'),
         ("a.json", b'\n{{"a": 1}}'),
         ("a.json", b'\n"\xff"'),

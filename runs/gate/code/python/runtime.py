@@ -15,6 +15,7 @@ import math
 import sys
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterator
+from pathlib import PurePath
 from typing import Any
 
 _DEEPEST = 8
@@ -58,6 +59,8 @@ def _altered(value: Any, within: tuple[int, ...]) -> Any:
         return kind(_text(value))
     if isinstance(value, (bytes, bytearray)):
         return kind(_text(value.decode("latin-1")).encode("latin-1"))
+    if isinstance(value, PurePath):  # Its insides differ with each version of Python.
+        return kind(_text(str(value)))
     if isinstance(value, (datetime.date, datetime.timedelta)):
         return value + datetime.timedelta(days=1, hours=1, minutes=1, seconds=1)
     if isinstance(value, dict):
