@@ -177,7 +177,8 @@ def deliver(project, model):
 
 @pytest.fixture
 def project(api, model):
-    project = Project(api, f"Project {next(_names)}")
+    # The letter keeps its slug from being a part of another, or of a row's id in a page.
+    project = Project(api, f"Project {next(_names)}x")
     yield project
     cancel_runs(project__slug=project.slug)
 

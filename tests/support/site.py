@@ -102,10 +102,13 @@ class Site(Process):
 
 def agency(env, *arguments, program=None, typed=""):
     """Run one command to its end."""
-    with TemporaryFile("w+") as given, TemporaryFile("w+") as out, TemporaryFile("w+") as errors:
-        os.pwrite(given.fileno(), typed.encode(), 0)
-        process = start(arguments, env, [given.fileno(), out.fileno(), errors.fileno()], program)
+    with TemporaryFile("w+") as out, TemporaryFile("w+") as errors:
+        given, keyboard = os.pipe()
+        process = start(arguments, env, [given, out.fileno(), errors.fileno()], program)
         try:
+            os.write(keyboard, typed.encode())
+            os.close(keyboard)
+            os.close(given)
             status = process.wait(120)
         finally:
             process.kill()

@@ -19,7 +19,7 @@ from projects.sql.statements import at_once
 from projects.workspace.store import Store
 from runs.engine.orchestrator import carry
 from runs.llm.client import ModelClient
-from runs.models import Entry, Run
+from runs.models import Entry
 from runs.operations.roles import save_role
 from runs.operations.start import start_run
 from runs.state import lifecycle
@@ -93,7 +93,8 @@ def carry_until(stop, run, machine, monkeypatch):
 
 
 def ended(run):
-    return not Run.objects.filter(pk=run.pk, status__in=Run.UNFINISHED).exists()
+    run.refresh_from_db()
+    return run.ended
 
 
 def test_it_ends_the_same_and_repeats_only_the_call_in_flight(site, model, monkeypatch):
@@ -111,7 +112,6 @@ def test_it_ends_the_same_and_repeats_only_the_call_in_flight(site, model, monke
                     lifecycle.hand_to_worker(run)
                 until(lambda run=run: ended(run))
 
-            run.refresh_from_db()
             project = Project.objects.get(pk=run.project_id)
             journalled = Entry.objects.filter(envelope__run=run).exclude(model="").count()
             asked = Counter(request.text for request in model.requests)

@@ -41,7 +41,7 @@ def sockets(project, run):
 def test_outsiders_and_other_sites_get_nothing(site, api, new_api, project, waiting):
     outsider, stranger = Visitor(site, new_api(admin=True).username), Visitor(site)
     assert "Nothing is here" in outsider.get("/nowhere/").text
-    assert f"/{project.slug}/" not in outsider.get("/").text
+    assert project.slug not in outsider.get("/").text
     assert stranger.post(f"/runs/{waiting['id']}/", "cancel").status_code == 403
 
     owner = Visitor(site, api.username)
